@@ -1,0 +1,1 @@
+"""The pose-ros command, one file per subcommand."""

@@ -1,0 +1,42 @@
+"""uvit-n: UViT's U-shaped hybrid, rebuilt for speed.
+
+It is thin at stride 4, does most of its work at strides 8 and 16, and outside its transformer uses only
+dense convolutions, ReLU and sums, which fuse well in TensorRT and ONNX Runtime.
+"""
+
+from torch import Tensor, nn
+
+from pose_ros.networks.layers import ResidualBlock, TransformerLayer, conv_bn, resize_like
+
+
+class GlobalContext(nn.Module):
+    """Attention between all cells of a coarse map."""
+
+    def __init__(self, width: int, layers: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            *(TransformerLayer(width, activation=nn.ReLU) for _ in range(layers)), nn.LayerNorm(width)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        channels, height, width = (int(side) for side in x.shape[1:])
+        tokens = self.layers(x.permute(0, 2, 3, 1).reshape(-1, height * width, channels))
+        return tokens.reshape(-1, height, width, channels).permute(0, 3, 1, 2)
+
+
+class UViTNano(nn.Module):
+    def __init__(self, joints: int) -> None:
+        super().__init__()
+        self.down4 = nn.Sequential(conv_bn(3, 16, stride=2), conv_bn(16, 32, stride=2), ResidualBlock(32))
+        self.down8 = nn.Sequential(conv_bn(32, 64, stride=2), ResidualBlock(64), ResidualBlock(64))
+        self.down16 = nn.Sequential(conv_bn(64, 128, stride=2), ResidualBlock(128), ResidualBlock(128))
+        self.context = nn.Sequential(GlobalContext(128, layers=3), conv_bn(128, 64, 1))
+        self.up8 = nn.Sequential(ResidualBlock(64), conv_bn(64, 32, 1))
+        self.up4 = conv_bn(32, 32)
+        self.heatmaps = nn.Conv2d(32, joints, 1)
+
+    def forward(self, images: Tensor) -> Tensor:
+        stride4 = self.down4(images)
+        stride8 = self.down8(stride4)
+        x = self.up8(stride8 + resize_like(self.context(self.down16(stride8)), stride8))
+        return self.heatmaps(self.up4(stride4 + resize_like(x, stride4, "bilinear")))

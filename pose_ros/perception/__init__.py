@@ -1,0 +1,1 @@
+"""A frame in, people out."""

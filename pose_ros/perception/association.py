@@ -1,0 +1,53 @@
+"""How unlikely it is that a sighting is a known person, from motion, skeleton, size, depth and colour."""
+
+import numpy as np
+
+from pose_ros.arrays import Array
+from pose_ros.perception.appearance import appearance_difference
+from pose_ros.perception.boxes import centres
+from pose_ros.perception.tracks import Tracks
+
+MAX_COST = 6.0  # raising it keeps ids through more, and risks passing one to another person
+_PLACE_SPREAD = 0.2  # metres, from one frame to the next
+_WANDER = 0.5  # metres a second that a person strays from their course while unseen
+_SIZE_SPREAD = 0.18
+_RANGE_SPREAD = 0.25
+_COLOUR_SPREAD = 0.2
+_NEWCOMER_SECONDS = 1.0
+
+
+def association_costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
+    """(tracks, sightings), roughly as negative log-likelihoods."""
+    gap = (stamp - tracks.last_seen)[:, None]
+    spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, 2.5)
+    vagueness = np.log(spread / _PLACE_SPREAD)
+    place = 0.5 * (_distances(tracks, sightings, stamp) / spread) ** 2 + 1.2 * vagueness
+
+    growth = np.log(sightings.scales / tracks.scales[:, None])
+    size = np.minimum(0.5 * (growth / (_SIZE_SPREAD + 0.1 * gap)) ** 2, 4)
+    approach = (sightings.ranges - tracks.ranges[:, None]) * (tracks.measured[:, None] & sightings.measured)
+    depth = np.minimum(0.5 * (approach / (_RANGE_SPREAD + gap)) ** 2, 4)
+
+    difference, evidence = appearance_difference(tracks.appearance, sightings.appearance)
+    sureness = evidence / (evidence + 0.5)
+    # The longer a person was away, the more their id rests on a look that can really be compared.
+    colour = sureness * 0.5 * (difference / _COLOUR_SPREAD) ** 2 + (1 - sureness) * 2 * vagueness
+    # Light can change at a stroke, so colour alone does not end the track of somebody who never left.
+    colour = np.where(gap < 0.15, np.minimum(colour, 0.7 * MAX_COST), colour)
+
+    # Somebody who steps out from behind another may get a new id before they can be recognised.
+    youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]
+    return place + size + depth + colour + 1.0 * youth
+
+
+def _distances(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
+    """Mean metres between expected and sighted joints; between box centres where they share none."""
+    shifts = tracks.shifts(stamp)
+    x, y, scores = tracks.keypoints.transpose(2, 0, 1)[:, :, None]
+    joints = np.hypot(
+        x + shifts[:, :1, None] - sightings.keypoints[..., 0], y + shifts[:, 1:, None] - sightings.keypoints[..., 1]
+    )
+    weights = np.minimum(scores, sightings.keypoints[..., 2]) ** 2
+    offsets = (centres(tracks.boxes) + shifts)[:, None] - centres(sightings.boxes)
+    boxes = np.hypot(offsets[..., 0], offsets[..., 1])
+    return ((weights * joints).sum(-1) + 0.2 * boxes) / (weights.sum(-1) + 0.2) / tracks.scales[:, None]

@@ -1,0 +1,67 @@
+"""Finds one skeleton per person: around the last known ones on every frame, and with the detector now and then."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pose_ros.arrays import Array, Image
+from pose_ros.perception.boxes import areas, boxes_around, clip_boxes, overlaps
+from pose_ros.perception.detector import PersonFinder
+from pose_ros.perception.estimator import PoseEstimator, person_scores
+from pose_ros.perception.matching import skeleton_similarity, suppress
+from pose_ros.perception.people import SEEN
+
+_WEAK_BOX = 0.12  # enough to vouch for a person who is already followed
+_WORTH_A_LOOK = 0.25
+_SAME_BOX = 0.6
+_SAME_PERSON = 0.45
+_KEEP_SHARE = 0.7  # of min_score, so that a person near the threshold does not flicker
+_SPARE_CROPS = 2  # beyond max_people, in case some turn out to be empty
+
+
+@dataclass(frozen=True)
+class Found:
+    keypoints: Array
+    boxes: Array
+    scores: Array
+    box_scores: Array  # the detector's, or 0
+    left_out: int
+
+
+class Search:
+    def __init__(self, finder: PersonFinder, estimator: PoseEstimator) -> None:
+        self._finder = finder
+        self._estimator = estimator
+        self._sigmas = np.array(estimator.skeleton.sigmas)
+
+    def run(self, image: Image, expected: Array, *, detect: bool, min_score: float, max_people: int) -> Found:
+        size = (image.shape[0], image.shape[1])
+        crops = clip_boxes(expected, size)
+        crops = crops[areas(crops) > 1]
+        followed, box_scores, left_out = len(crops), np.zeros(len(crops)), 0
+        if detect:
+            boxes, scores = self._finder.detect(image, _WEAK_BOX)
+            overlap = overlaps(crops, boxes)
+            box_scores = ((overlap > 0.3) * scores).max(1, initial=0)
+            # A box that differs from a followed person's gets its own crop: it may show more of them.
+            fresh = (scores >= _WORTH_A_LOOK) & ~(overlap > _SAME_BOX).any(0)
+            crops, box_scores = np.concatenate([crops, boxes[fresh]]), np.concatenate([box_scores, scores[fresh]])
+        order = np.argsort(-areas(crops), kind="stable")  # the largest are the nearest
+        chosen, unexamined = np.split(order, [max_people + _SPARE_CROPS])
+
+        keypoints = self._estimator.estimate(image, crops[chosen])
+        scores, seen = person_scores(keypoints), keypoints[..., 2] >= SEEN
+        real = (scores >= _KEEP_SHARE * min_score) & (seen.sum(1) >= 2)
+        keypoints, scores, chosen = keypoints[real], scores[real], chosen[real]
+        boxes = clip_boxes(boxes_around(keypoints[..., :2], seen[real]), size)
+
+        kept = np.arange(len(boxes))
+        if len(boxes) > 1:
+            sizes = np.sqrt(areas(boxes))
+            alike = skeleton_similarity(keypoints, keypoints, np.maximum.outer(sizes, sizes), self._sigmas)
+            merit = keypoints[..., 2].sum(1) * np.where(chosen < followed, 1.1, 1.0)  # changing crops shows as jitter
+            kept = np.array(suppress(alike > _SAME_PERSON, np.argsort(-merit, kind="stable")))
+            kept, surplus = np.split(kept[np.argsort(-sizes[kept], kind="stable")], [max_people])
+            left_out = len(surplus)
+        left_out += int((~(overlaps(crops[unexamined], boxes) > 0.4).any(1)).sum())
+        return Found(keypoints[kept], boxes[kept], scores[kept], box_scores[chosen[kept]], left_out)

@@ -1,0 +1,1 @@
+"""The node: the only part that imports ROS."""

@@ -1,0 +1,51 @@
+"""Sets a model's precision in its ONNX graph, which is where a strongly typed engine takes it from."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import GraphProto, TensorProto, helper, numpy_helper
+
+from pose_ros.runtime.model_file import DECODER_NODES
+
+
+def graph_in_precision(path: Path, precision: str) -> onnx.ModelProto:
+    model = onnx.load(path)
+    _unpack_weights(model.graph)
+    if precision == "fp16":
+        _halve_network(model.graph)
+    return model
+
+
+def _unpack_weights(graph: GraphProto) -> None:
+    """Model files store weights as fp16 behind a Cast. TensorRT wants plain initialisers."""
+    stored = {weight.name: weight for weight in graph.initializer if weight.data_type == TensorProto.FLOAT16}
+    for cast in [node for node in graph.node if node.op_type == "Cast" and node.input[0] in stored]:
+        _retype(stored[cast.input[0]], np.float32)
+        stored[cast.input[0]].name = cast.output[0]
+        graph.node.remove(cast)
+
+
+def _halve_network(graph: GraphProto) -> None:
+    """Everything before the decoder becomes fp16. Coordinates need more digits than that has."""
+    decoder = [node for node in graph.node if node.name.startswith(DECODER_NODES)]
+    network = [node for node in graph.node if not node.name.startswith(DECODER_NODES)]
+    constants = [attribute.t for node in network for attribute in node.attribute if attribute.HasField("t")]
+    for tensor in (*graph.initializer, *constants):
+        if tensor.data_type == TensorProto.FLOAT:
+            _retype(tensor, np.float16)
+    for attribute in (attribute for node in network if node.op_type == "Cast" for attribute in node.attribute):
+        if attribute.name == "to" and attribute.i == TensorProto.FLOAT:
+            attribute.i = TensorProto.FLOAT16
+
+    decoder_inputs = {name for node in decoder for name in node.input}
+    for last in [node for node in network if node.output[0] in decoder_inputs]:
+        maps, halved = last.output[0], f"{last.output[0]}/fp16"
+        last.output[0] = halved
+        graph.node.insert(
+            list(graph.node).index(last) + 1, helper.make_node("Cast", [halved], [maps], to=TensorProto.FLOAT)
+        )
+
+
+def _retype(tensor: TensorProto, dtype: type) -> None:
+    tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(dtype), tensor.name))

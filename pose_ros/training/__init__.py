@@ -1,0 +1,1 @@
+"""Data, training, scoring and export."""
