@@ -13,13 +13,13 @@ endif
 .PHONY: build demo test lint clean
 
 build: .venv/.runtime
-	$(RUN) .venv/bin/python -m colcon build --paths . --symlink-install --event-handlers console_direct- console_cohesion- \
-		--cmake-args -DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE="$(CURDIR)/.venv/bin/python" -Wno-dev -DCMAKE_INSTALL_MESSAGE=NEVER
+	$(RUN) .venv/bin/python -m colcon build --paths . --symlink-install \
+		--cmake-args -DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE="$(CURDIR)/.venv/bin/python" -Wno-dev
 
 demo: build
 	$(RUN) python examples/demo.py demo.png
 
-test: lint
+test: lint .venv/numpy1
 	$(RUN) python -m pytest
 
 lint: .venv/.test build
@@ -34,9 +34,14 @@ clean:
 .venv/.runtime: requirements/runtime.txt requirements/ros-runtime.txt requirements/ros-build.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	touch .venv/COLCON_IGNORE
-	$(PIP) -r requirements/runtime.txt colcon-core colcon-ros colcon-bash $(PACKAGES)
+	$(PIP) -r requirements/runtime.txt colcon-core colcon-ros colcon-bash colcon-output $(PACKAGES)
 	touch $@
 
 .venv/.test: .venv/.runtime requirements/test.txt requirements/train.txt
 	$(PIP) -r requirements/test.txt
 	touch $@
+
+# What a Jetson has. One test runs the node and the decoders on it.
+.venv/numpy1: .venv/.runtime
+	rm -rf $@
+	$(PIP) --target $@ --no-deps --only-binary :all: "numpy<2" "opencv-python-headless<4.11" || echo "No NumPy 1 for this Python"

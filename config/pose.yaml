@@ -26,8 +26,8 @@
     backend: "auto"
     # For ONNX Runtime. 0 takes one per core, up to four. (from 0 to 64)
     threads: 0
-    # Raise it for fewer false people. (from 0.0 to 1.0)
-    min_score: 0.5
+    # The least score of a person. Raise it for fewer false ones. (from 0.0 to 1.0)
+    min_score: 0.4
     # Of more, the nearest are kept. (from 1 to 100)
     max_people: 20
     # Seconds between looks for newcomers. (from 0.0 to 5.0)

@@ -1,22 +1,40 @@
-"""How unlikely it is that a sighting is a known person, from motion, skeleton, size, depth and colour."""
+"""Decides which sighting is which known person, from motion, skeleton, size, depth and colour."""
 
 import numpy as np
 
 from pose_ros.arrays import Array
 from pose_ros.perception.appearance import appearance_difference
 from pose_ros.perception.boxes import centres
+from pose_ros.perception.matching import best_pairs
 from pose_ros.perception.tracks import Tracks
 
-MAX_COST = 6.0  # raising it keeps ids through more, and risks passing one to another person
+_MAX_COST = 6.0  # raising it keeps ids through more, and risks passing one to another person
 _PLACE_SPREAD = 0.2  # metres, from one frame to the next
 _WANDER = 0.5  # metres a second that a person strays from their course while unseen
 _SIZE_SPREAD = 0.18
 _RANGE_SPREAD = 0.25
 _COLOUR_SPREAD = 0.2
 _NEWCOMER_SECONDS = 1.0
+_AWAY_SECONDS = 0.3
+_CLOSE_CALL = 1.0
 
 
-def association_costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
+def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: float) -> tuple[Array, Array, Array]:
+    """Matched rows of `tracks` and of `sightings`, and which of those matches were close calls."""
+    costs = _costs(tracks, sightings, stamp)
+    costs[costs > _MAX_COST] = np.inf
+    away = tracks.last_seen < previous_stamp - _AWAY_SECONDS
+    if away.any() and len(sightings) > 1:
+        # Somebody who comes back as either of two people is neither.
+        settled = ~away & (tracks.last_seen - tracks.first_seen >= _NEWCOMER_SECONDS)
+        free = np.sort(np.where(costs < costs[settled].min(0, initial=np.inf), costs, np.inf), 1)
+        costs[away & (free[:, 1] < free[:, 0] + _CLOSE_CALL)] = np.inf
+    rows, columns = np.array(list(best_pairs(-costs, -_MAX_COST).items()), int).reshape(-1, 2).T
+    limit = costs[rows, columns, None] + _CLOSE_CALL
+    return rows, columns, (limit > costs[:, columns].T).sum(1) + (costs[rows] < limit).sum(1) > 2
+
+
+def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     """(tracks, sightings), roughly as negative log-likelihoods."""
     gap = (stamp - tracks.last_seen)[:, None]
     spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, 2.5)
@@ -33,7 +51,7 @@ def association_costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     # The longer a person was away, the more their id rests on a look that can really be compared.
     colour = sureness * 0.5 * (difference / _COLOUR_SPREAD) ** 2 + (1 - sureness) * 2 * vagueness
     # Light can change at a stroke, so colour alone does not end the track of somebody who never left.
-    colour = np.where(gap < 0.15, np.minimum(colour, 0.7 * MAX_COST), colour)
+    colour = np.where(gap < 0.15, np.minimum(colour, 0.7 * _MAX_COST), colour)
 
     # Somebody who steps out from behind another may get a new id before they can be recognised.
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]

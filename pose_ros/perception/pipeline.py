@@ -26,12 +26,12 @@ from pose_ros.runtime.model import load_model
 MOST_PEOPLE = 100
 _SURE_SKELETON = 0.8  # needs no word from the detector
 _UNDETECTED_SECONDS = 1.5  # for which a less sure one is believed without it
-_NEWCOMER_EVIDENCE = 0.55  # times min_score: the least product of a newcomer's box and skeleton scores
+_NEWCOMER_EVIDENCE = 0.7  # times min_score: the least product of a newcomer's box and skeleton scores
 
 
 @dataclass(frozen=True)
 class Settings:
-    min_score: float = 0.5
+    min_score: float = 0.4
     max_people: int = 20
     detect_period: float = 0.2  # seconds
     rotation: int = 0  # degrees clockwise that make the image upright
@@ -77,7 +77,7 @@ class Pipeline:
     def reset(self, *, restart_ids: bool = False) -> None:
         """Forgets everybody. Ids go on rising unless restarted, so that none passes to another person."""
         self.tracker.reset(restart_ids=restart_ids)
-        self._stamp = self._detected_at = -math.inf
+        self._detected_at = -math.inf
         self._left_out = 0
 
     def close(self) -> None:
@@ -90,7 +90,7 @@ class Pipeline:
     ) -> People:
         _check_image(image)
         size, settings = (image.shape[0], image.shape[1]), self.settings
-        if stamp is None or stamp < self._stamp or self._view != (size, settings.rotation):
+        if stamp is None or stamp < self.tracker.stamp or self._view != (size, settings.rotation):
             self.reset(restart_ids=stamp is None)
             self._view = () if stamp is None else (size, settings.rotation)
         stamp = stamp or 0.0
@@ -98,11 +98,10 @@ class Pipeline:
         upright, to_source = turn_upright(image, settings.rotation)
 
         detect = stamp - self._detected_at >= settings.detect_period - 1e-3
-        expected = self.tracker.expected_boxes(stamp, self._stamp)
+        expected = self.tracker.expected_boxes(stamp)
         found = self._search.run(
             upright, expected, detect=detect, min_score=settings.min_score, max_people=settings.max_people
         )
-        self._stamp = stamp
         if detect:
             self._detected_at, self._left_out = stamp, found.left_out
 
@@ -121,10 +120,11 @@ class Pipeline:
             detected=(found.box_scores > 0) | sure,
         )
         convincing = found.box_scores * found.scores >= _NEWCOMER_EVIDENCE * settings.min_score
-        tracks, ambiguous = self.tracker.update(sightings, convincing & (found.scores >= settings.min_score), stamp)
+        clear = found.scores >= settings.min_score
+        tracks, ambiguous = self.tracker.update(sightings, convincing & clear, stamp)
 
         patience = _UNDETECTED_SECONDS + settings.detect_period
-        rows = np.flatnonzero((tracks.ids > 0) & (stamp - tracks.detected_at <= patience))
+        rows = np.flatnonzero(clear & (tracks.ids > 0) & (stamp - tracks.detected_at <= patience))
         rows = rows[np.argsort(tracks.ids[rows])]
         points = (tracks.smoothed if settings.smoothing else tracks.keypoints[..., :2])[rows]
         pixels = to_image(points, to_source)

@@ -15,7 +15,7 @@ _WEAK_BOX = 0.12  # enough to vouch for a person who is already followed
 _WORTH_A_LOOK = 0.25
 _SAME_BOX = 0.6
 _SAME_PERSON = 0.45
-_KEEP_SHARE = 0.7  # of min_score, so that a person near the threshold does not flicker
+_KEEP_SHARE = 0.8  # of min_score: a person who dips under it is still followed, though not reported
 _SPARE_CROPS = 2  # beyond max_people, in case some turn out to be empty
 
 

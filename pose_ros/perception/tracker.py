@@ -4,35 +4,35 @@ import numpy as np
 
 from pose_ros.arrays import Array
 from pose_ros.perception.appearance import blend_appearance
-from pose_ros.perception.association import MAX_COST, association_costs
+from pose_ros.perception.association import associate
 from pose_ros.perception.boxes import areas, intersections
-from pose_ros.perception.matching import best_pairs
 from pose_ros.perception.people import SEEN
 from pose_ros.perception.smoothing import low_pass_share, smooth
 from pose_ros.perception.tracks import Tracks
 
 MEMORY_SECONDS = 10.0
 _MOST_REMEMBERED = 200
+_SLOWEST_CAMERA = 2.5  # seconds between frames
 _RETRY_SECONDS = 0.15  # a missed person is looked for where they were, before it is left to the detector
-_CLOSE_CALL = 1.0
 
 
 class Tracker:
     def __init__(self) -> None:
         self._tracks: Tracks | None = None
+        self.stamp = -np.inf  # of the last frame
         self.last_id = 0
 
     def reset(self, *, restart_ids: bool = False) -> None:
-        self._tracks = None
+        self._tracks, self.stamp = None, -np.inf
         if restart_ids:
             self.last_id = 0
 
-    def expected_boxes(self, stamp: float, previous_stamp: float) -> Array:
+    def expected_boxes(self, stamp: float) -> Array:
         """Where to look for those who were just seen."""
         if self._tracks is None:
             return np.empty((0, 4))
         tracks = self._tracks
-        recent = tracks.last_seen >= min(previous_stamp, stamp - _RETRY_SECONDS)
+        recent = tracks.last_seen >= min(self.stamp, stamp - _RETRY_SECONDS)
         return (tracks.boxes + np.tile(tracks.shifts(stamp), 2))[recent]
 
     def update(self, sightings: Tracks, may_be_new: Array, stamp: float) -> tuple[Tracks, Array]:
@@ -43,18 +43,14 @@ class Tracker:
         known = sightings[np.zeros(0, int)] if self._tracks is None else self._tracks
         # The briefly seen are soon forgotten: too little is known of them to tell them from a stranger.
         memory = np.minimum(0.5 + 10 * (known.last_seen - known.first_seen), MEMORY_SECONDS)
-        previous_stamp = known.last_seen.max(initial=-np.inf)
-        stale = (stamp - known.last_seen > memory) & ((known.last_seen < previous_stamp) | (stamp - previous_stamp > 2))
+        just_seen = (known.last_seen == self.stamp) & (stamp - self.stamp < _SLOWEST_CAMERA)
+        stale = (stamp - known.last_seen > memory) & ~just_seen
         if stale.any():
             known = known[~stale]
         ambiguous, missing = np.zeros(len(sightings), bool), np.ones(len(known), bool)
         if len(known) and len(sightings):
-            costs = association_costs(known, sightings, stamp)
-            rows, columns = np.array(list(best_pairs(-costs, -MAX_COST).items()), int).reshape(-1, 2).T
-            rivals = costs <= MAX_COST
-            chosen = costs[rows, columns, None] + _CLOSE_CALL
-            other_tracks = ((chosen > costs[:, columns].T) & rivals[:, columns].T).sum(1) > 1
-            ambiguous[columns] = other_tracks | (((costs[rows] < chosen) & rivals[rows]).sum(1) > 1)
+            rows, columns, close_calls = associate(known, sightings, stamp, self.stamp)
+            ambiguous[columns] = close_calls
             _inherit(sightings, columns, known[rows], stamp)
             missing[rows] = False
 
@@ -64,6 +60,7 @@ class Tracker:
         self._tracks = sightings if sightings.ids.all() else sightings[sightings.ids > 0]
         if missing.any():
             self._tracks += known[np.flatnonzero(missing)[:_MOST_REMEMBERED]]
+        self.stamp = stamp
         return sightings, ambiguous
 
 

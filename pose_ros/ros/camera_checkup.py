@@ -17,13 +17,16 @@ from pose_ros.ros.images import decode_image
 from pose_ros.ros.mailbox import Mailbox
 from pose_ros.ros.process import ros_context
 
-_DISCOVERY_SECONDS = 1.5
+_DISCOVERY_SECONDS = 5.0
 
 
 def check_cameras(seconds: float, ros_args: list[str]) -> list[Finding]:
     with ros_context(ros_args):
         node = Node("pose_ros_doctor")
-        time.sleep(_DISCOVERY_SECONDS)
+        deadline = time.monotonic() + _DISCOVERY_SECONDS
+        while not published_topics(node, IMAGE_TYPES) and time.monotonic() < deadline:
+            time.sleep(0.1)
+        time.sleep(1)  # for any others
         topics = sorted(discovery.cameras(published_topics(node, IMAGE_TYPES), node.get_namespace()).values())
         findings = [finding for topic in topics for finding in _check_camera(node, topic, seconds)]
         node.destroy_node()

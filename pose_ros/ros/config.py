@@ -53,7 +53,9 @@ class Config:
     backend: str = _parameter(AUTO, "Only auto falls back from TensorRT to ONNX Runtime.", choices=BACKENDS)
     threads: int = _parameter(0, "For ONNX Runtime. 0 takes one per core, up to four.", limits=(0, 64))
 
-    min_score: float = _parameter(Settings.min_score, "Raise it for fewer false people.", limits=(0.0, 1.0))
+    min_score: float = _parameter(
+        Settings.min_score, "The least score of a person. Raise it for fewer false ones.", limits=(0.0, 1.0)
+    )
     max_people: int = _parameter(Settings.max_people, "Of more, the nearest are kept.", limits=(1, MOST_PEOPLE))
     detect_period: float = _parameter(Settings.detect_period, "Seconds between looks for newcomers.", limits=(0.0, 5.0))
     smoothing: bool = _parameter(Settings.smoothing, "Steady the joints over time.")

@@ -28,8 +28,13 @@ def _unpack_weights(graph: GraphProto) -> None:
 
 def _halve_network(graph: GraphProto) -> None:
     """Everything before the decoder becomes fp16. Coordinates need more digits than that has."""
-    decoder = [node for node in graph.node if node.name.startswith(DECODER_NODES)]
-    network = [node for node in graph.node if not node.name.startswith(DECODER_NODES)]
+    decoder_inputs = {name for node in graph.node if node.name.startswith(DECODER_NODES) for name in node.input}
+    network = [
+        node
+        for node in graph.node
+        if not node.name.startswith(DECODER_NODES)
+        and not (node.op_type == "Constant" and node.output[0] in decoder_inputs)
+    ]
     constants = [attribute.t for node in network for attribute in node.attribute if attribute.HasField("t")]
     for tensor in (*graph.initializer, *constants):
         if tensor.data_type == TensorProto.FLOAT:
@@ -38,7 +43,6 @@ def _halve_network(graph: GraphProto) -> None:
         if attribute.name == "to" and attribute.i == TensorProto.FLOAT:
             attribute.i = TensorProto.FLOAT16
 
-    decoder_inputs = {name for node in decoder for name in node.input}
     for last in [node for node in network if node.output[0] in decoder_inputs]:
         maps, halved = last.output[0], f"{last.output[0]}/fp16"
         last.output[0] = halved

@@ -1,0 +1,7 @@
+# For --start uvit-n, on a few hundred to a few thousand people of your own.
+network: uvit-n
+stages:
+  - {size: [192, 144], steps: 1000}
+batch_size: 32
+muon_rate: 0.002
+adam_rate: 0.0003
