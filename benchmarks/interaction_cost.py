@@ -28,7 +28,7 @@ def milliseconds(colour: Path, depth_path: Path, count: int) -> float:
     one, offsets = pipeline(image), np.arange(count)[:, None] * image.shape[1]
     keypoints, boxes = one.keypoints[:1] + offsets[..., None] * (1, 0, 0), one.boxes[:1] + offsets * (1, 0, 1, 0)
     # Copies of the person side by side, without running the networks again.
-    pipeline._search.run = lambda *_, **__: Found(keypoints, boxes, np.ones(count), np.ones(count), 0)
+    pipeline._search.run = lambda *_, **__: Found(keypoints, boxes, boxes.copy(), np.ones(count), np.ones(count), 0)
     depth = DepthImage(np.tile(cv2.imread(str(depth_path), cv2.IMREAD_UNCHANGED) // 5, count))
     camera, image = Camera(527, 533, 319.5, 239.5), np.tile(image, (1, count, 1))
     locator, recogniser, target, meter = Locator(), GestureRecogniser(), Target(), SeparationMeter()

@@ -50,12 +50,12 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     sureness = evidence / (evidence + 0.5)
     # The longer a person was away, the more their id rests on a look that can really be compared.
     colour = sureness * 0.5 * (difference / _COLOUR_SPREAD) ** 2 + (1 - sureness) * 2 * vagueness
-    # Light can change at a stroke, so colour alone does not end the track of somebody who never left.
-    colour = np.where(gap < 0.15, np.minimum(colour, 0.7 * _MAX_COST), colour)
+    # Light can change and a skeleton go wrong at a stroke, so looks alone do not end the track of one who never left.
+    looks = np.where(gap < _AWAY_SECONDS, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
 
     # Somebody who steps out from behind another may get a new id before they can be recognised.
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]
-    return place + size + depth + colour + 1.0 * youth
+    return place + depth + looks + youth
 
 
 def _distances(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
@@ -69,3 +69,7 @@ def _distances(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     offsets = (centres(tracks.boxes) + shifts)[:, None] - centres(sightings.boxes)
     boxes = np.hypot(offsets[..., 0], offsets[..., 1])
     return ((weights * joints).sum(-1) + 0.2 * boxes) / (weights.sum(-1) + 0.2) / tracks.scales[:, None]
+
+
+def _saturating(cost: Array, limit: float) -> Array:
+    return limit * np.tanh(cost / limit)

@@ -30,6 +30,10 @@ def overlaps(first: Array, second: Array) -> Array:
     return shared / np.maximum(areas(first)[:, None] + areas(second)[None] - shared, 1e-6)
 
 
+def enclosing(first: Array, second: Array) -> Array:
+    return np.where((True, True, False, False), np.minimum(first, second), np.maximum(first, second))
+
+
 def clip_boxes(boxes: Array, size: Size) -> Array:
     return np.minimum(np.maximum(boxes, 0), (size[1], size[0], size[1], size[0]))
 

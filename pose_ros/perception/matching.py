@@ -6,10 +6,9 @@ from pose_ros.arrays import Array
 
 
 def skeleton_similarity(first: Array, second: Array, sizes: Array, sigmas: Array) -> Array:
-    """COCO's keypoint similarity over the joints that both show, as (N, M). `sizes` is in pixels, per pair."""
-    x, y, scores = first.transpose(2, 0, 1)[:, :, None]
-    squared = (x - second[..., 0]) ** 2 + (y - second[..., 1]) ** 2
-    weights = np.minimum(scores, second[..., 2])
+    """COCO's keypoint similarity over the joints that both (..., K, 3) skeletons show. `sizes` is in pixels."""
+    squared = (first[..., 0] - second[..., 0]) ** 2 + (first[..., 1] - second[..., 1]) ** 2
+    weights = np.minimum(first[..., 2], second[..., 2])
     closeness = np.exp(np.maximum(-squared / (8 * (sizes[..., None] * sigmas) ** 2 + 1e-6), -30))
     return (weights * closeness).sum(-1) / (weights.sum(-1) + 0.3)
 

@@ -113,6 +113,7 @@ class Pipeline:
             stamp,
             keypoints=found.keypoints,
             boxes=found.boxes,
+            extents=found.extents,
             scales=np.maximum(self._proportions.scales(found.keypoints[..., :2], joint_scores[..., 0]), 1),
             appearance=self._appearance.describe(upright, found.keypoints),
             ranges=ranges.body,

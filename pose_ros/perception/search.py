@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from pose_ros.arrays import Array, Image
-from pose_ros.perception.boxes import areas, boxes_around, clip_boxes, overlaps
+from pose_ros.perception.boxes import areas, boxes_around, clip_boxes, enclosing, overlaps
 from pose_ros.perception.detector import PersonFinder
 from pose_ros.perception.estimator import PoseEstimator, person_scores
-from pose_ros.perception.matching import skeleton_similarity, suppress
+from pose_ros.perception.matching import best_pairs, skeleton_similarity, suppress
 from pose_ros.perception.people import SEEN
 
 _WEAK_BOX = 0.12  # enough to vouch for a person who is already followed
 _WORTH_A_LOOK = 0.25
+_OWN_BOX = 0.3
 _SAME_BOX = 0.6
 _SAME_PERSON = 0.45
 _KEEP_SHARE = 0.8  # of min_score: a person who dips under it is still followed, though not reported
@@ -23,6 +24,7 @@ _SPARE_CROPS = 2  # beyond max_people, in case some turn out to be empty
 class Found:
     keypoints: Array
     boxes: Array
+    extents: Array  # boxes that also hold what the detector saw of the person
     scores: Array
     box_scores: Array  # the detector's, or 0
     left_out: int
@@ -32,6 +34,7 @@ class Search:
     def __init__(self, finder: PersonFinder, estimator: PoseEstimator) -> None:
         self._finder = finder
         self._estimator = estimator
+        self._mirrored = estimator.skeleton.mirrored
         self._sigmas = np.array(estimator.skeleton.sigmas)
 
     def run(self, image: Image, expected: Array, *, detect: bool, min_score: float, max_people: int) -> Found:
@@ -39,10 +42,11 @@ class Search:
         crops = clip_boxes(expected, size)
         crops = crops[areas(crops) > 1]
         followed, box_scores, left_out = len(crops), np.zeros(len(crops)), 0
+        detections = np.empty((0, 4))
         if detect:
             boxes, scores = self._finder.detect(image, _WEAK_BOX)
-            overlap = overlaps(crops, boxes)
-            box_scores = ((overlap > 0.3) * scores).max(1, initial=0)
+            detections, overlap = boxes[scores >= _WORTH_A_LOOK], overlaps(crops, boxes)
+            box_scores = ((overlap > _OWN_BOX) * scores).max(1, initial=0)
             # A box that differs from a followed person's gets its own crop: it may show more of them.
             fresh = (scores >= _WORTH_A_LOOK) & ~(overlap > _SAME_BOX).any(0)
             crops, box_scores = np.concatenate([crops, boxes[fresh]]), np.concatenate([box_scores, scores[fresh]])
@@ -58,10 +62,16 @@ class Search:
         kept = np.arange(len(boxes))
         if len(boxes) > 1:
             sizes = np.sqrt(areas(boxes))
-            alike = skeleton_similarity(keypoints, keypoints, np.maximum.outer(sizes, sizes), self._sigmas)
+            # Seen from behind, two crops of one person may disagree on which side is left.
+            either_way = np.stack([keypoints, keypoints[:, self._mirrored]])[:, None]
+            alike = skeleton_similarity(keypoints[:, None], either_way, np.maximum.outer(sizes, sizes), self._sigmas).max(0)
             merit = keypoints[..., 2].sum(1) * np.where(chosen < followed, 1.1, 1.0)  # changing crops shows as jitter
             kept = np.array(suppress(alike > _SAME_PERSON, np.argsort(-merit, kind="stable")))
             kept, surplus = np.split(kept[np.argsort(-sizes[kept], kind="stable")], [max_people])
             left_out = len(surplus)
         left_out += int((~(overlaps(crops[unexamined], boxes) > 0.4).any(1)).sum())
-        return Found(keypoints[kept], boxes[kept], scores[kept], box_scores[chosen[kept]], left_out)
+        boxes = boxes[kept]
+        extents = boxes.copy()
+        for row, column in best_pairs(overlaps(boxes, detections), _OWN_BOX).items():
+            extents[row] = enclosing(boxes[row], detections[column])
+        return Found(keypoints[kept], boxes, extents, scores[kept], box_scores[chosen[kept]], left_out)

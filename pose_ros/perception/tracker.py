@@ -5,7 +5,7 @@ import numpy as np
 from pose_ros.arrays import Array
 from pose_ros.perception.appearance import blend_appearance
 from pose_ros.perception.association import associate
-from pose_ros.perception.boxes import areas, intersections
+from pose_ros.perception.boxes import areas, enclosing, intersections
 from pose_ros.perception.people import SEEN
 from pose_ros.perception.smoothing import low_pass_share, smooth
 from pose_ros.perception.tracks import Tracks
@@ -33,7 +33,7 @@ class Tracker:
             return np.empty((0, 4))
         tracks = self._tracks
         recent = tracks.last_seen >= min(self.stamp, stamp - _RETRY_SECONDS)
-        return (tracks.boxes + np.tile(tracks.shifts(stamp), 2))[recent]
+        return (tracks.extents + np.tile(tracks.shifts(stamp), 2))[recent]
 
     def update(self, sightings: Tracks, may_be_new: Array, stamp: float) -> tuple[Tracks, Array]:
         """Returns the sightings with their pasts, and which were close calls.
@@ -78,6 +78,10 @@ def _inherit(sightings: Tracks, rows: Array, past: Tracks, stamp: float) -> None
     velocities = (weights * (points - past.keypoints[..., :2])).sum(1) / ((weights.sum(1) + 0.1) * elapsed[:, None])
     share = np.maximum(low_pass_share(0.4, elapsed), early)[:, None]
     sightings.velocities[rows] = past.velocities + share * (velocities - past.velocities)
+
+    # A crop grows at once but shrinks slowly, or limbs that were missed once would fall out of it for good.
+    moved, extents = past.extents + np.tile(velocities * elapsed[:, None], 2), sightings.extents[rows]
+    sightings.extents[rows] = enclosing(extents, moved + low_pass_share(0.6, elapsed)[:, None] * (extents - moved))
 
     share = low_pass_share(1.0, elapsed)
     sightings.scales[rows] = past.scales + share * (sightings.scales[rows] - past.scales)

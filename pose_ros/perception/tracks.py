@@ -13,6 +13,7 @@ class Tracks:
 
     keypoints: Array  # (N, K, 3), as last estimated
     boxes: Array
+    extents: Array  # what the next crop must hold
     scales: Array  # pixels per metre
     appearance: Array
     ranges: Array  # metres
@@ -32,6 +33,7 @@ class Tracks:
         *,
         keypoints: Array,
         boxes: Array,
+        extents: Array,
         scales: Array,
         appearance: Array,
         ranges: Array,
@@ -40,7 +42,7 @@ class Tracks:
     ) -> "Tracks":
         count, points = len(keypoints), keypoints[..., :2]
         return cls(
-            keypoints, boxes, scales, appearance, ranges.copy(), measured,
+            keypoints, boxes, extents, scales, appearance, ranges.copy(), measured,
             detected_at=np.where(detected, stamp, -np.inf),
             ids=np.zeros(count, int),
             first_seen=np.full(count, stamp, float),
