@@ -6,12 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pose_ros.cli import benchmark, doctor, evaluate, export, node, run, train
+from pose_ros.cli import benchmark, doctor, evaluate, export, node, run, train, wrap
 from pose_ros.errors import PoseRosError
 
 _COMMANDS = {
     "node": node, "run": run, "doctor": doctor, "benchmark": benchmark,
-    "train": train, "evaluate": evaluate, "export": export,
+    "train": train, "evaluate": evaluate, "export": export, "wrap": wrap,
 }  # fmt: skip
 
 

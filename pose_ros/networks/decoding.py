@@ -10,7 +10,7 @@ from pose_ros.runtime.skeleton import Skeleton
 
 # A joint's softmax has one outcome besides its cells, "not to be seen", with this fixed logit.
 ABSENT_LOGIT = 6.0
-CANDIDATE_BOXES = 100
+_CANDIDATE_BOXES = 100
 _BACKGROUND_PRIOR = 4.0
 # Crop heights per unit of a joint's sigma, at which COCO's keypoint similarity is a half for a typical person.
 _TOLERANCE = 0.95
@@ -49,32 +49,41 @@ class KeypointDecoder(nn.Module):
         self._score_radii = (tolerances**2 + self._blur**2).sqrt()[:, None, None]
 
     def forward(self, logits: Tensor) -> Tensor:
-        rows, columns = int(logits.shape[2]), int(logits.shape[3])
-        stride = self._input_height / rows
-        xs = torch.tensor([[(column + 0.5) * stride - 0.5 for column in range(columns)]])
-        ys = torch.tensor([[(row + 0.5) * stride - 0.5 for row in range(rows)]])
-        flat = logits.reshape(-1, len(self._score_radii), 1, rows * columns)
-        peak = flat.amax(-1, keepdim=True)
-        cell = flat.argmax(-1, keepdim=True).float()
-        row = ((cell + 0.5) / columns).floor()
-        x, y = (cell - row * columns + 0.5) * stride - 0.5, (row + 0.5) * stride - 0.5
+        stride = self._input_height / int(logits.shape[2])
+        peak = logits.amax((2, 3), keepdim=True)
         odds = (logits - peak).clamp(min=-30).exp()  # the clamp avoids slow denormal numbers
-
-        def window(offsets: Tensor, radius: Tensor | float) -> Tensor:
-            squared = (offsets / radius) * (offsets / radius)
-            return (-(squared * squared).clamp(max=20)).exp()
-
-        # The second pass frees the result from the grid, which would show as jitter.
-        for _ in range(2):
-            across, down = window(xs - x, 1.2 * self._blur), window(ys - y, 1.2 * self._blur)
-            by_column = (down @ odds) * across
-            by_row = (across @ odds.transpose(2, 3)) * down
-            mass = by_column.sum(-1, keepdim=True)
-            x, y = (by_column * xs).sum(-1, keepdim=True) / mass, (by_row * ys).sum(-1, keepdim=True) / mass
-
-        near = ((window(ys - y, self._score_radii) @ odds) * window(xs - x, self._score_radii)).sum(-1, keepdim=True)
+        x, y = locate_peaks(odds, 1.2 * self._blur / stride)
+        across, down = _windows(odds, x, y, self._score_radii / stride)
+        near = ((down @ odds) * across).sum(-1, keepdim=True)
         score = near / (odds.sum((2, 3), keepdim=True) + (ABSENT_LOGIT - peak).clamp(max=30).exp())
-        return torch.cat([x, y, score], -1).flatten(2)
+        return torch.cat([(x + 0.5) * stride - 0.5, (y + 0.5) * stride - 0.5, score], -1).flatten(2)
+
+
+def locate_peaks(maps: Tensor, radius: float) -> tuple[Tensor, Tensor]:
+    """For positive (N, K, rows, columns) maps, the mean x and y around each highest cell, as (N, K, 1, 1) cells."""
+    joints, rows, columns = (int(side) for side in maps.shape[1:])
+    cell = maps.reshape(-1, joints, 1, rows * columns).argmax(-1, keepdim=True).float()
+    y = ((cell + 0.5) / columns).floor()
+    x = cell - y * columns
+    # The second pass frees the result from the grid, which would show as jitter.
+    for _ in range(2):
+        across, down = _windows(maps, x, y, radius)
+        by_column, by_row = (down @ maps) * across, (across @ maps.transpose(2, 3)) * down
+        mass = by_column.sum(-1, keepdim=True)
+        x = (by_column * _indices(columns)).sum(-1, keepdim=True) / mass
+        y = (by_row * _indices(rows)).sum(-1, keepdim=True) / mass
+    return x, y
+
+
+def _windows(maps: Tensor, x: Tensor, y: Tensor, radius: Tensor | float) -> list[Tensor]:
+    """Weights of the columns and of the rows: flat near the centre, and falling steeply at `radius`."""
+    offsets = ((_indices(int(maps.shape[3])) - x) / radius, (_indices(int(maps.shape[2])) - y) / radius)
+    squares = [offset * offset for offset in offsets]
+    return [(-(square * square).clamp(max=20)).exp() for square in squares]
+
+
+def _indices(count: int) -> Tensor:
+    return torch.tensor([list(range(count))], dtype=torch.float32)  # a constant, not a Range node, in the graph
 
 
 class BoxDecoder(nn.Module):
@@ -84,7 +93,7 @@ class BoxDecoder(nn.Module):
         rows, columns = int(maps.shape[2]), int(maps.shape[3])
         scores = detection_logits(maps).sigmoid()[:, None]
         peaks = scores * (scores >= F.max_pool2d(scores, 3, 1, 1)).float()
-        best, cells = peaks.flatten(1).topk(min(CANDIDATE_BOXES, rows * columns))
+        best, cells = peaks.flatten(1).topk(min(_CANDIDATE_BOXES, rows * columns))
         distances = box_distances(maps).flatten(2).gather(2, cells[:, None].repeat(1, 4, 1))
         row = ((cells.float() + 0.5) / columns).floor()
         x, y = (cells.float() - row * columns + 0.5) * STRIDE - 0.5, (row + 0.5) * STRIDE - 0.5

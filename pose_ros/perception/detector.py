@@ -18,7 +18,7 @@ class PersonFinder:
     def detect(self, image: Image, min_score: float) -> tuple[Array, Array]:
         """Boxes and their scores, best first."""
         size, (height, width) = self.model.info.input_size, image.shape[:2]
-        transform = crop_transform(np.array([0, 0, width, height]) - 0.5, size, margin=1.0)
+        transform = crop_transform(np.array([0, 0, width, height]) - 0.5, size, self.model.info.margin)
         found = self.model.run(cut(image, transform, size)[None])[0]
         found = found[found[:, 4] >= min_score]
         boxes = clip_boxes(to_image(found[:, :4].reshape(-1, 2, 2), transform).reshape(-1, 4), (height, width))

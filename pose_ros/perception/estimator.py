@@ -18,10 +18,12 @@ class PoseEstimator:
 
     def estimate(self, image: Image, boxes: Array) -> Array:
         """(people, joints, 3): x and y in the image, and a score, which is 0 outside the image."""
-        size = self.model.info.input_size
+        size, margin = self.model.info.input_size, self.model.info.margin
         keypoints = np.empty((len(boxes), len(self.skeleton), 3))
         for start in range(0, len(boxes), len(self._crops)):
-            transforms = np.array([crop_transform(box, size) for box in boxes[start : start + len(self._crops)]])
+            transforms = np.array(
+                [crop_transform(box, size, margin) for box in boxes[start : start + len(self._crops)]]
+            )
             for transform, crop in zip(transforms, self._crops, strict=False):
                 cut(image, transform, size, crop)
             batch = keypoints[start : start + len(transforms)]

@@ -64,7 +64,9 @@ class Search:
             sizes = np.sqrt(areas(boxes))
             # Seen from behind, two crops of one person may disagree on which side is left.
             either_way = np.stack([keypoints, keypoints[:, self._mirrored]])[:, None]
-            alike = skeleton_similarity(keypoints[:, None], either_way, np.maximum.outer(sizes, sizes), self._sigmas).max(0)
+            alike = skeleton_similarity(
+                keypoints[:, None], either_way, np.maximum.outer(sizes, sizes), self._sigmas
+            ).max(0)
             merit = keypoints[..., 2].sum(1) * np.where(chosen < followed, 1.1, 1.0)  # changing crops shows as jitter
             kept = np.array(suppress(alike > _SAME_PERSON, np.argsort(-merit, kind="stable")))
             kept, surplus = np.split(kept[np.argsort(-sizes[kept], kind="stable")], [max_people])

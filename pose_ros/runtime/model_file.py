@@ -26,6 +26,7 @@ class ModelInfo:
     network: str
     input_size: Size
     skeleton: Skeleton | None  # None for a detector
+    margin: float  # by which a person's box is grown to make the crop
 
     def to_metadata(self) -> dict[str, str]:
         return {_METADATA_KEY: json.dumps({"format_version": FORMAT_VERSION, **asdict(self)})}
@@ -38,9 +39,11 @@ class ModelInfo:
                 raise PoseRosError(f"{path} has format version {fields['format_version']}: upgrade pose_ros to read it")
             height, width = fields["input_size"]
             skeleton = Skeleton.from_dict(fields["skeleton"]) if fields["skeleton"] else None
-            return cls(fields["network"], (height, width), skeleton)
+            return cls(fields["network"], (height, width), skeleton, float(fields["margin"]))
         except (LookupError, TypeError, ValueError) as error:
-            raise PoseRosError(f"{path} is ONNX, but not a model that `pose-ros export` wrote") from error
+            raise PoseRosError(
+                f"{path} is ONNX, but not a model that `pose-ros export` or `pose-ros wrap` wrote"
+            ) from error
 
 
 def find_model(name: str) -> Path:

@@ -8,14 +8,16 @@ import numpy as np
 import onnx
 import torch
 from onnx import helper, numpy_helper
+from torch import nn
 
 from pose_ros.files import replacing
 from pose_ros.networks import DETECTOR
 from pose_ros.networks.decoding import BoxDecoder, Deployed, KeypointDecoder
+from pose_ros.perception.crop import PERSON_MARGIN
 from pose_ros.runtime.model_file import INPUT, OUTPUT, ModelInfo
 from pose_ros.training.checkpoint import Checkpoint
 
-_OPSET = 17  # what every supported TensorRT reads
+OPSET = 17  # what every supported TensorRT reads
 
 
 def deployed(checkpoint: Checkpoint) -> Deployed:
@@ -25,25 +27,34 @@ def deployed(checkpoint: Checkpoint) -> Deployed:
 
 
 def export(checkpoint: Checkpoint, path: Path) -> None:
+    images = torch.zeros(1, *checkpoint.input_size, 3, dtype=torch.uint8)
+    model = to_onnx(deployed(checkpoint), {INPUT: images}, OUTPUT)
+    _pack_weights(model.graph)
+    skeleton, margin = (None, 1.0) if checkpoint.network == DETECTOR else (checkpoint.skeleton, PERSON_MARGIN)
+    write_model(model, ModelInfo(checkpoint.network, checkpoint.input_size, skeleton, margin), path)
+
+
+def to_onnx(module: nn.Module, inputs: dict[str, torch.Tensor], output: str) -> onnx.ModelProto:
     exported = io.BytesIO()
     with warnings.catch_warnings():
         # The tracing exporter warns that it is old and that sizes become constants, which is what we want:
         # the newer one starts at opset 18.
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            deployed(checkpoint),
-            (torch.zeros(1, *checkpoint.input_size, 3, dtype=torch.uint8),),
+            module,
+            tuple(inputs.values()),
             exported,  # type: ignore[arg-type]
-            input_names=[INPUT],
-            output_names=[OUTPUT],
-            dynamic_axes={INPUT: {0: "batch"}, OUTPUT: {0: "batch"}},
-            opset_version=_OPSET,
+            input_names=list(inputs),
+            output_names=[output],
+            dynamic_axes={name: {0: "batch"} for name in (*inputs, output)},
+            opset_version=OPSET,
             dynamo=False,
         )
-    model = onnx.load_from_string(exported.getvalue())
-    _pack_weights(model.graph)
-    skeleton = None if checkpoint.network == DETECTOR else checkpoint.skeleton
-    helper.set_model_props(model, ModelInfo(checkpoint.network, checkpoint.input_size, skeleton).to_metadata())
+    return onnx.load_from_string(exported.getvalue())
+
+
+def write_model(model: onnx.ModelProto, info: ModelInfo, path: Path) -> None:
+    helper.set_model_props(model, info.to_metadata())
     with replacing(path) as scratch:
         scratch.write_bytes(model.SerializeToString())
 

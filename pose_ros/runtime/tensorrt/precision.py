@@ -28,22 +28,20 @@ def _unpack_weights(graph: GraphProto) -> None:
 
 def _halve_network(graph: GraphProto) -> None:
     """Everything before the decoder becomes fp16. Coordinates need more digits than that has."""
+    graph.ClearField("value_info")  # it would still say fp32
     decoder_inputs = {name for node in graph.node if node.name.startswith(DECODER_NODES) for name in node.input}
-    network = [
-        node
-        for node in graph.node
-        if not node.name.startswith(DECODER_NODES)
-        and not (node.op_type == "Constant" and node.output[0] in decoder_inputs)
-    ]
-    constants = [attribute.t for node in network for attribute in node.attribute if attribute.HasField("t")]
-    for tensor in (*graph.initializer, *constants):
-        if tensor.data_type == TensorProto.FLOAT:
+    network = [node for node in graph.node if not node.name.startswith(DECODER_NODES)]
+    constants = {weight.name: weight for weight in graph.initializer}
+    constants |= {node.output[0]: field.t for node in network for field in node.attribute if field.HasField("t")}
+    scales = {name for node in network if node.op_type == "Resize" for name in node.input[1:]}  # fp32 by definition
+    for name, tensor in constants.items():
+        if tensor.data_type == TensorProto.FLOAT and name not in decoder_inputs and name not in scales:
             _retype(tensor, np.float16)
     for attribute in (attribute for node in network if node.op_type == "Cast" for attribute in node.attribute):
         if attribute.name == "to" and attribute.i == TensorProto.FLOAT:
             attribute.i = TensorProto.FLOAT16
 
-    for last in [node for node in network if node.output[0] in decoder_inputs]:
+    for last in [node for node in network if node.output[0] in decoder_inputs - constants.keys()]:
         maps, halved = last.output[0], f"{last.output[0]}/fp16"
         last.output[0] = halved
         graph.node.insert(

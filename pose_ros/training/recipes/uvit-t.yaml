@@ -1,6 +1,7 @@
 network: uvit-t
 stages:
-  - {size: [128, 96], steps: 7000}
+  - {size: [128, 96], steps: 5000}
+  - {size: [160, 128], steps: 2000}
 batch_size: 32
 muon_rate: 0.02
 weight_decay: 0.015
