@@ -5,9 +5,9 @@ PIP := .venv/bin/python -m pip install --quiet
 # A sourced ROS 2 brings its own rclpy, NumPy and OpenCV, which stay as they are.
 ifneq ($(wildcard $(addsuffix /share/rclpy,$(subst :, ,$(AMENT_PREFIX_PATH)))),)
 VENV_FLAGS := --system-site-packages
-PACKAGES := "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+PACKAGES := --no-deps onnxruntime
 else
-PACKAGES := -r requirements/ros-runtime.txt -r requirements/ros-build.txt opencv-python-headless
+PACKAGES := -r requirements/runtime.txt -r requirements/ros-runtime.txt -r requirements/ros-build.txt opencv-python-headless
 endif
 
 .PHONY: build demo test lint clean
@@ -34,7 +34,8 @@ clean:
 .venv/.runtime: requirements/runtime.txt requirements/ros-runtime.txt requirements/ros-build.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	touch .venv/COLCON_IGNORE
-	$(PIP) -r requirements/runtime.txt colcon-core colcon-ros colcon-bash colcon-output $(PACKAGES)
+	$(PIP) colcon-core colcon-ros colcon-bash colcon-output
+	$(PIP) $(PACKAGES)
 	touch $@
 
 .venv/.test: .venv/.runtime requirements/test.txt requirements/train.txt

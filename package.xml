@@ -28,7 +28,7 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_ros_py</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
-  <!-- ONNX Runtime comes from pip, with the system's NumPy pinned: see the README. -->
+  <!-- ONNX Runtime comes from pip: see the README. -->
 
   <member_of_group>rosidl_interface_packages</member_of_group>
   <export>

@@ -31,7 +31,9 @@ def score(truth: Array, frames: list[tuple[Array, Array]]) -> dict[str, float]:
         kept = boxes[:, 3] - boxes[:, 1] >= LEAST_HEIGHT
         kept[matched.astype(int)] = counted[matched_rows.astype(int)]
         accumulator.update(rows[counted, 1].astype(int), ids[kept], costs[counted][:, kept])
-    figures = motmetrics.metrics.create().compute(accumulator, metrics=["idf1", "recall", "precision", "num_switches"])
+    figures = motmetrics.metrics.create().compute(
+        accumulator, metrics=["idf1", "recall", "precision", "num_switches", "num_transfer"]
+    )
     return figures.iloc[0].round(3).to_dict()
 
 

@@ -13,7 +13,7 @@ from pose_ros.arrays import Image
 from pose_ros.errors import PoseRosError
 from pose_ros.pixels import check_size, decompress, to_8_bits
 
-SAMPLE_PHOTO = Path(__file__).parent / "samples" / "astronaut.jpg"
+SAMPLE_PHOTO = Path(__file__).parent / "samples" / "grace_hopper.jpg"
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _USUAL_RATE = 30.0
 

@@ -12,6 +12,7 @@ from pose_ros.errors import PoseRosError
 
 MAX_SIDE = 16384
 MAX_PIXELS = 8192 * 8192
+_JPEG_END = b"\xff\xd9"
 _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE} pixels a side"
 
 
@@ -24,16 +25,19 @@ def check_size(width: int, height: int) -> None:
 
 def decompress(data: bytes | memoryview, flags: int) -> Array:
     """Decodes a JPEG, PNG or the like, once the size that its header claims has passed the limit."""
+    stream = io.BytesIO(data)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow's remarks on metadata and size
-            size = PIL.Image.open(io.BytesIO(data), formats=("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM")).size
+            header = PIL.Image.open(stream, formats=("JPEG", "PNG", "BMP", "TIFF", "WEBP", "PPM"))
     except PIL.Image.DecompressionBombError as error:
         raise PoseRosError(f"the image is {_TOO_LARGE}") from error
     except (OSError, ValueError) as error:
         raise PoseRosError("the data is not a JPEG, PNG, BMP, TIFF, WebP or PPM image") from error
-    check_size(*size)
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    check_size(*header.size)
+    # Older OpenCV fills the missing part of a JPEG with grey, in which nobody would be found.
+    cut_short = header.format == "JPEG" and stream.getvalue().rfind(_JPEG_END, stream.tell()) < 0
+    pixels = None if cut_short else cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if pixels is None:
         raise PoseRosError("the image is corrupt or cut short")
     return pixels

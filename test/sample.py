@@ -1,17 +1,17 @@
-"""Where the sample photo's joints are. They were read off the picture by a model, not by the networks under test."""
+"""Where the sample photo's joints are: model-labelled, by RTMPose-s rather than by the networks under test."""
 
 import numpy as np
 
-# Index in COCO's order: x, y and a tolerance, in pixels. The suit makes the shoulders vague.
-JOINTS = {0: (224, 124, 10), 1: (247, 103, 10), 2: (204, 101, 10), 5: (310, 255, 50), 6: (110, 245, 50)}
+# Index in COCO's order: x, y and a tolerance, in pixels. The eyes are 82 pixels apart.
+JOINTS = {0: (266, 230, 15), 1: (305, 188, 15), 2: (223, 192, 15), 5: (463, 428, 45), 6: (80, 421, 45)}
 
 
-def assert_on_astronaut(keypoints, offset=(0, 0), scale=1.0):
+def assert_on_sample(keypoints, offset=(0, 0), scale=1.0):
     keypoints = np.asarray(keypoints)
     for joint, (x, y, tolerance) in JOINTS.items():
         assert np.linalg.norm((keypoints[joint, :2] - offset) / scale - (x, y)) < tolerance, (joint, keypoints[joint])
         assert keypoints[joint, 2] > 0.3, joint
-    assert (keypoints[15:, 2] < 0.3).all(), "her ankles are out of the picture"
+    assert (keypoints[11:, 2] < 0.3).all(), "her hips and legs are out of the picture"
 
 
 def joints_of(pose):

@@ -12,6 +12,7 @@ from pose_ros.perception.depth import DepthImage
 from pose_ros.perception.people import People, Source
 
 _NEAR_LIMIT = 0.6  # metres within which depth cameras stop measuring, and a person overflows the frame
+_MOSTLY = 0.5
 _LINGER_SECONDS = 1.0
 _WINDOW_SECONDS = 0.3
 
@@ -47,7 +48,7 @@ class SeparationMeter:
         if not people:
             if stamp - self._near_at < _LINGER_SECONDS:
                 return Separation(SeparationState.TOO_CLOSE)
-            if depth is not None and depth.unreadable_share() > 0.85:
+            if depth is not None and depth.unreadable_share() > _MOSTLY:
                 return Separation(SeparationState.BLIND)
             return Separation(SeparationState.NOBODY, distance=math.inf)
 

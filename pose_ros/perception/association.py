@@ -4,7 +4,7 @@ import numpy as np
 
 from pose_ros.arrays import Array
 from pose_ros.perception.appearance import appearance_difference
-from pose_ros.perception.boxes import centres
+from pose_ros.perception.boxes import centres, overlaps
 from pose_ros.perception.matching import best_pairs
 from pose_ros.perception.tracks import Tracks
 
@@ -13,7 +13,8 @@ _PLACE_SPREAD = 0.2  # metres, from one frame to the next
 _WANDER = 0.5  # metres a second that a person strays from their course while unseen
 _SIZE_SPREAD = 0.18
 _RANGE_SPREAD = 0.25
-_COLOUR_SPREAD = 0.2
+_COLOUR_SPREAD = 0.25
+_RETURN_COLOUR_SPREAD = 0.17
 _NEWCOMER_SECONDS = 1.0
 _AWAY_SECONDS = 0.3
 _CLOSE_CALL = 1.0
@@ -49,9 +50,12 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     difference, evidence = appearance_difference(tracks.appearance, sightings.appearance)
     sureness = evidence / (evidence + 0.5)
     # The longer a person was away, the more their id rests on a look that can really be compared.
-    colour = sureness * 0.5 * (difference / _COLOUR_SPREAD) ** 2 + (1 - sureness) * 2 * vagueness
-    # Light can change and a skeleton go wrong at a stroke, so looks alone do not end the track of one who never left.
-    looks = np.where(gap < _AWAY_SECONDS, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
+    colour_spread = np.where(gap < _AWAY_SECONDS, _COLOUR_SPREAD, _RETURN_COLOUR_SPREAD)
+    colour = sureness * 0.5 * (difference / colour_spread) ** 2 + (1 - sureness) * 2 * vagueness
+    # Light can change and a skeleton go wrong at a stroke. That must not end the track of one who has not moved.
+    stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
+    size *= np.where(stayed > 0.3, 0.4, 1)
+    looks = np.where(stayed > 0.75, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
 
     # Somebody who steps out from behind another may get a new id before they can be recognised.
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]

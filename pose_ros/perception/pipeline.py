@@ -13,7 +13,7 @@ from pose_ros.perception.crop import to_image
 from pose_ros.perception.depth import DepthImage
 from pose_ros.perception.detector import PersonFinder
 from pose_ros.perception.estimator import PoseEstimator
-from pose_ros.perception.people import People
+from pose_ros.perception.people import SEEN, People
 from pose_ros.perception.proportions import Proportions
 from pose_ros.perception.ranging import RangeFinder
 from pose_ros.perception.rotation import ROTATIONS, turn_upright
@@ -108,6 +108,7 @@ class Pipeline:
         joint_scores = found.keypoints[..., 2:]
         in_source = np.concatenate([to_image(found.keypoints[..., :2], to_source), joint_scores], -1)
         ranges = self._range_finder.find(in_source, size, camera, depth)
+        joint_scores[ranges.impossible] *= SEEN / 2
         sure = found.scores >= _SURE_SKELETON
         sightings = Tracks.sighted(
             stamp,

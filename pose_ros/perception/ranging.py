@@ -16,6 +16,7 @@ _LEAST_READINGS = 3
 _SURFACE_THICKNESS = 0.07
 _TRUNK_REACH = 0.35  # of the head and trunk, before and behind the body's range
 _LONGEST_BONE = 1.3  # relative to an average adult's
+_IMPOSSIBLE_BONE = 1.5
 _SIZE_ERROR = 0.13  # relative error of a range from proportions: people differ, and limbs foreshorten
 _GUESSED_FOCAL_ERROR = 0.2
 
@@ -29,6 +30,7 @@ class Ranges:
     joints: Array  # (N, K)
     sources: Array  # (N, K)
     stddevs: Array  # (N, K)
+    impossible: Array  # (N, K): depth shows that the keypoint is too far from the rest of its limb
 
 
 class RangeFinder:
@@ -50,7 +52,8 @@ class RangeFinder:
         rays = camera.rays(keypoints[..., :2])
         body = np.clip(1 / self._proportions.scales(rays, keypoints[..., 2]), 0.1, 100)
         focal_error = 0.0 if camera.calibrated else _GUESSED_FOCAL_ERROR
-        measured, read = np.zeros(len(body), bool), np.zeros(seen.shape, bool)
+        measured = np.zeros(len(body), bool)
+        read = impossible = np.zeros(seen.shape, bool)
         joints = np.repeat(body[:, None], seen.shape[1], 1)
         spread = np.hypot(body[:, None] * np.hypot(_SIZE_ERROR, focal_error), self._limb_spread)
 
@@ -62,24 +65,28 @@ class RangeFinder:
             found, measured = _body_range(readings, body, seen)
             readings[~measured] = np.inf
             body = np.where(measured, found, body)
-            joints, read = self._follow_limbs(readings, rays, body, seen)
+            joints, read, impossible = self._follow_limbs(readings, rays, body, seen & measured[:, None])
+            seen &= ~impossible
             # Sensor noise grows with the square of the range; a doubtful keypoint is off sideways.
             noise = np.hypot(0.02 + 0.04 * (1 - keypoints[..., 2]), 0.003 * joints**2)
             sideways = focal_error * joints * np.hypot(rays[..., 0], rays[..., 1])
             spread = np.where(measured[:, None], np.hypot(np.where(read, noise, self._limb_spread), sideways), spread)
         sources = np.where(read, Source.DEPTH.value, Source.ESTIMATED.value) * seen
-        return Ranges(body, measured, joints, sources, spread * seen)
+        return Ranges(body, measured, joints, sources, spread * seen, impossible)
 
-    def _follow_limbs(self, readings: Array, rays: Array, body: Array, seen: Array) -> tuple[Array, Array]:
+    def _follow_limbs(self, readings: Array, rays: Array, body: Array, seen: Array) -> tuple[Array, ...]:
         """Takes only readings that keep each bone a human length, which rules out walls and things in front."""
         joints, read = _nearest_surface(readings, body[:, None], np.array(_TRUNK_REACH))
+        impossible = np.zeros(seen.shape, bool)
         for parents, children, lengths in self._levels:
-            anchor = joints[:, parents]
-            across = ((rays[:, children] - rays[:, parents]) ** 2).sum(-1) * anchor**2 * seen[:, parents]
+            anchor, known = joints[:, parents], seen[:, parents] & ~impossible[:, parents]
+            across = ((rays[:, children] - rays[:, parents]) ** 2).sum(-1) * anchor**2 * known
             slack = np.sqrt(np.maximum((_LONGEST_BONE * lengths) ** 2 - across, 0.1**2))
-            slack += 0.15 * ~read[:, parents]
-            joints[:, children], read[:, children] = _nearest_surface(readings[:, children], anchor, slack)
-        return joints, read
+            guessed = ~read[:, parents]
+            ends, read[:, children] = _nearest_surface(readings[:, children], anchor, slack + 0.15 * guessed)
+            joints[:, children], joints[:, parents] = ends, anchor.clip(ends - slack, ends + slack)
+            impossible[:, children] = across * np.minimum(ends / anchor, 1) ** 2 > (_IMPOSSIBLE_BONE * lengths) ** 2
+        return joints, read, impossible
 
 
 def _body_range(readings: Array, apparent: Array, seen: Array) -> tuple[Array, Array]:

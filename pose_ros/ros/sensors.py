@@ -1,5 +1,6 @@
 """What goes with a camera's images: its calibration, and depth from the same instant."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -86,16 +87,20 @@ class Sensors:
                 self._depths.popleft()
             if self._depths or received == self._paired_at:
                 self._arrived.wait_for(lambda: self._depths and has_come(), received + self._wait - time.monotonic())
-            partners = [message for when, message in self._depths if when < received + _PARTNER_SECONDS]
-        # Reversed, so that the newest wins among equal stamps.
-        best = min(reversed(partners), key=lambda message: abs(seconds(message.header.stamp) - stamp), default=None)
-        return best if best is None or abs(seconds(best.header.stamp) - stamp) <= tolerance else partners[-1]
+            partners = [(when, message) for when, message in self._depths if when < received + _PARTNER_SECONDS]
 
-    def _report_unpaired(self, newest: ImageMessage | None, stamp: float) -> None:
-        if newest is None:
+        def rank(partner: tuple[float, ImageMessage]) -> tuple[float, float]:
+            """By stamp where that fits; else by arrival, which shows how far the stamps are off."""
+            offset = abs(seconds(partner[1].header.stamp) - stamp)
+            return offset if offset <= tolerance else math.inf, abs(partner[0] - received)
+
+        return min(partners, key=rank)[1] if partners else None
+
+    def _report_unpaired(self, nearest: ImageMessage | None, stamp: float) -> None:
+        if nearest is None:
             self._report("is not arriving", "Check the depth stream, or set depth_topic to none.")
         else:
-            offset = seconds(newest.header.stamp) - stamp
+            offset = seconds(nearest.header.stamp) - stamp
             remedy = "Turn on the driver's synchronisation, or raise depth_tolerance."
             self._report(f"is stamped {offset:+.2f} s from the image", remedy)
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import PIL.Image
 import pytest
-from sample import assert_on_astronaut
+from sample import assert_on_sample
 
 from pose_ros.cli.main import main
 from pose_ros.files import replacing
@@ -21,7 +21,7 @@ def run(capsys, *arguments):
 def test_a_photo(capsys, tmp_path, photo):
     (line,) = run(capsys, SAMPLE_PHOTO, "--render", tmp_path / "out.png")
     assert (line["frame"], line["stamp"], set(line["poses"][0])) == (0, 0.0, {"id", "score", "box", "keypoints"})
-    assert_on_astronaut(line["poses"][0]["keypoints"])
+    assert_on_sample(line["poses"][0]["keypoints"])
     assert 0 < (cv2.imread(str(tmp_path / "out.png")) != photo).mean() < 0.05
 
 
@@ -42,7 +42,7 @@ def test_a_folder_of_photos_as_people_save_them(capsys, tmp_path):
     folder.mkdir()
     exif = PIL.Image.Exif()
     exif[0x0112] = 6
-    picture.transpose(PIL.Image.Transpose.ROTATE_90).save(folder / "1 turned.JPG", exif=exif, quality=95)
+    picture.rotate(90).save(folder / "1 turned.JPG", exif=exif, quality=95)
     picture.convert("RGBA").save(folder / "2 alpha.png")
     picture.convert("L").save(folder / "3 grey.png")
     picture.convert("CMYK").save(folder / "4 cmyk.jpg", quality=95)
@@ -52,7 +52,7 @@ def test_a_folder_of_photos_as_people_save_them(capsys, tmp_path):
     assert [line["file"].split()[0] for line in lines] == ["1", "2", "3", "4", "10"]
     assert len(list((tmp_path / "out").iterdir())) == 5
     for line in lines:
-        assert_on_astronaut(line["poses"][0]["keypoints"])
+        assert_on_sample(line["poses"][0]["keypoints"])
 
 
 @pytest.mark.parametrize(

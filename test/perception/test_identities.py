@@ -101,3 +101,17 @@ def test_a_fast_wrist_lags_under_50_ms():
         people = stage.show([one], frame / 30)
         behind = (project(one.joints)[9, 0] - people.keypoints[0, 9, 0]) * 2.5 / 400
         assert behind / speed < 0.05
+
+
+def test_an_id_does_not_slide_from_a_near_person_to_one_behind_them():
+    stage = Stage(noise=1)
+    for frame in range(30):
+        people = stage.show([actor(0, 1.5) if frame < 20 else actor(0.1, 3, BLUE)], frame / RATE)
+    assert people.ids.tolist() == [2]
+
+
+def test_a_light_switch_keeps_the_id():
+    stage = Stage(noise=1)
+    for frame in range(40):
+        people = stage.show([actor(shirt=RED if frame < 20 else (30, 20, 40))], frame / RATE)
+    assert people.ids.tolist() == [1]

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from sample import assert_on_astronaut
+from sample import assert_on_sample
 
 from pose_ros import Pipeline, PoseRosError
 from pose_ros.perception.crop import crop_transform, cut, to_crop, to_image
@@ -9,16 +9,16 @@ from pose_ros.perception.pipeline import Settings
 
 
 @pytest.mark.parametrize("model", ["uvit-n", "uvit-t"])
-def test_each_shipped_model_finds_the_astronaut(model, photo):
+def test_each_shipped_model_finds_the_sample(model, photo):
     people = Pipeline(model, threads=1)(photo)
     assert people.ids.tolist() == [1]
-    assert_on_astronaut(people.keypoints[0])
+    assert_on_sample(people.keypoints[0])
 
 
 @pytest.mark.parametrize("scale", [0.4, 4])
 def test_results_are_in_source_pixels(pipeline, photo, scale):
     image = cv2.copyMakeBorder(cv2.resize(photo, None, fx=scale, fy=scale), 0, 0, 100, 0, cv2.BORDER_CONSTANT)
-    assert_on_astronaut(pipeline(image).keypoints[0], (100, 0), scale)
+    assert_on_sample(pipeline(image).keypoints[0], (100, 0), scale)
 
 
 @pytest.mark.parametrize("rotation", [90, 180, 270])
@@ -43,13 +43,13 @@ def test_a_moving_person_is_followed_and_goes_with_the_frame_that_they_leave(pip
     for frame in range(30):
         people = pipeline(cv2.warpAffine(photo, np.float32([[1, 0, 8 * frame], [0, 1, 0]]), (800, 512)), frame / 30)
         assert people.ids.tolist() == [1]
-    assert_on_astronaut(people.keypoints[0], (8 * 29 - 3, 0))
+    assert_on_sample(people.keypoints[0], (8 * 29 - 3, 0))
     assert not pipeline(np.full((512, 800, 3), 120, np.uint8), 1.0)
 
 
 def test_a_covered_joint_scores_lower_at_the_same_index(pipeline, photo):
     before = pipeline(photo).keypoints[0]
-    photo[190:, 250:] = 90
+    photo[330:, 330:] = 150
     after = pipeline(photo).keypoints[0]
     assert after[5, 2] < before[5, 2] - 0.1
     assert after[0, 2] > 0.7

@@ -123,3 +123,12 @@ def test_lens_distortion_is_undone(distortion, fisheye):
 def test_depth_outside_the_image_is_no_reading():
     depth = DepthImage(np.full((4, 4), 2000, np.uint16))
     assert depth.at(np.array([-1.0, 0, 3, 4]), np.ones(4), (4, 4)).tolist() == [np.inf, 2, 2, np.inf]
+
+
+def test_a_keypoint_that_would_make_a_bone_too_long_is_dropped():
+    stage = Stage()
+    stage.set([actor(z=2, pose=ARM_OUT)])
+    stage.truth[0, WRIST, 0] += 50
+    people = stage.run(depth=True)
+    assert np.flatnonzero(~people.seen[0]).tolist() == [WRIST]
+    assert people.sources[0, WRIST] == Source.NONE

@@ -7,7 +7,7 @@ from encodings_of import colour_messages, compressed, grey_messages, padded
 from pose_ros.msg import HumanPoseArray, Status
 from rclpy.serialization import serialize_message
 from robot import camera_info, raw
-from sample import assert_on_astronaut, joints_of
+from sample import assert_on_sample, joints_of
 
 TOPIC = "camera/image_raw"
 
@@ -110,9 +110,9 @@ def test_every_encoding_a_new_size_and_a_turned_camera(robot, frame, photo):
         tolerance = 5 if message.encoding.startswith("bayer") else 2
         assert np.abs(joints - expected)[sure].max() < tolerance, message.encoding
     for message in grey_messages(photo):
-        assert_on_astronaut(joints_of(result_of(robot, camera, message).poses[0]))
+        assert_on_sample(joints_of(result_of(robot, camera, message).poses[0]))
     larger = raw(cv2.resize(photo, None, fx=2, fy=2), "bgr8")
-    assert_on_astronaut(joints_of(result_of(robot, camera, larger).poses[0]), scale=2)
+    assert_on_sample(joints_of(result_of(robot, camera, larger).poses[0]), scale=2)
     assert robot.set("rotation", 180).successful
     upside_down = joints_of(result_of(robot, camera, raw(photo[::-1, ::-1], "bgr8")).poses[0])
     np.testing.assert_allclose(511 - upside_down[:, :2], expected[:, :2], atol=0.01)
@@ -122,7 +122,7 @@ def test_only_a_jpeg_topic_with_one_corrupt_frame(robot, photo):
     jpeg, topic = cv2.imencode(".jpg", photo)[1], f"{TOPIC}/compressed"
     camera = robot.camera({topic: compressed(jpeg)})
     robot.start()
-    assert_on_astronaut(joints_of(robot.person()))
+    assert_on_sample(joints_of(robot.person()))
     camera.running = False
     result_of(robot, camera, compressed(jpeg))
     camera.messages = {topic: compressed(jpeg[: len(jpeg) // 2])}

@@ -6,7 +6,7 @@ from pose_ros.msg import HumanPose, Keypoint, Status
 from robot import camera_info, raw
 
 IMAGE, DEPTH = "camera/color/image_raw", "camera/aligned_depth_to_color/image_raw"
-FOCAL = 1100.0  # at which the astronaut looks about 2 m away
+FOCAL = 2200.0  # at which the sample looks about 2 m away
 
 
 def wall(millimetres, **fields):
@@ -36,7 +36,7 @@ def test_depth_is_found_and_each_fault_is_explained_while_2d_goes_on(robot, came
 
     def assert_estimated(cause):
         robot.status(Status.DEGRADED, cause)
-        assert cause in robot.figures()["depth"]
+        robot.until(lambda: cause in robot.figures()["depth"])
         assert Keypoint.POSITION_DEPTH not in {joint.position_source for joint in robot.person().keypoints}
 
     assert_measured()

@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from pose_ros.msg import Gesture, HumanPose, Keypoint, Separation, Status, TargetState
 from pose_ros.srv import LockTarget
 from robot import raw
-from sample import assert_on_astronaut, joints_of
+from sample import assert_on_sample, joints_of
 from sensor_msgs.msg import CompressedImage, Image, PointCloud2
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import Marker, MarkerArray
@@ -55,11 +55,11 @@ def test_a_camera_in_and_a_skeleton_out(robot, frame, photo):
     assert (message.header.frame_id, message.position_frame) == ("camera", "camera")
     assert (message.image_width, message.image_height, len(message.poses)) == (512, 512, 1)
     pose = message.poses[0]
-    assert_on_astronaut(joints_of(pose))
+    assert_on_sample(joints_of(pose))
     assert pose.box.left < pose.keypoints[HumanPose.NOSE].x < pose.box.right
     assert pose.keypoints[HumanPose.NOSE].position_source == Keypoint.POSITION_ESTIMATED
     assert pose.keypoints[HumanPose.LEFT_ANKLE].position_source == Keypoint.POSITION_NONE
-    assert 0.3 < pose.position.z < 2
+    assert 0.25 < pose.position.z < 0.6
     assert 0 < (decode_image(robot.next(pictures)) != photo).mean() < 0.05
     assert decode_image(robot.next(jpegs)).shape == photo.shape
 
@@ -104,7 +104,7 @@ def test_markers_follow_the_people_and_suit_the_shipped_view(robot, photo):
     upright = robot.next(in_view).markers[1]
     assert upright.header.frame_id == view["Global Options"]["Fixed Frame"]
     nose, shoulder = upright.points[0], upright.points[5]
-    assert nose.x > 0.3
+    assert nose.x > 0.25
     assert nose.z > shoulder.z
 
 
@@ -174,7 +174,7 @@ def test_a_video_and_a_photo_as_the_source(robot, photo, tmp_path):
         writer.write(photo)
     writer.release()
     (tmp_path / "part.avi").rename(video)
-    assert_on_astronaut(joints_of(robot.person()))
+    assert_on_sample(joints_of(robot.person()))
     robot.until(lambda: len(robot.poses) > 12)
     assert robot.set("source", "99").successful
     robot.status(Status.BLIND, "cannot open webcam 99")

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from sample import assert_on_astronaut, joints_of
+from sample import assert_on_sample, joints_of
 
 NUMPY_1 = Path(sys.prefix, "numpy1")
 TESTS = Path(__file__).parents[1]
@@ -19,7 +19,7 @@ def old_libraries(monkeypatch):
 def test_the_node(robot, frame):
     robot.camera(frame)
     robot.start(patch="import numpy, cv2; assert (numpy.__version__[0], cv2.__version__[0]) == ('1', '4')")
-    assert_on_astronaut(joints_of(robot.person()))
+    assert_on_sample(joints_of(robot.person()))
 
 
 def test_the_code_that_runs_on_a_robot():

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped, Twist
 from pose_ros.msg import Keypoint, Status
+from robot import raw
 from sample import joints_of
 from stage import Stage, actor
 
@@ -99,9 +100,9 @@ def test_ros4hri_bodies_come_and_go(robot, frame):
     robot.until(lambda: not robot.node.count_publishers("/humans/bodies/b1/roi"))
 
 
-def test_the_follow_me_example_stops_without_a_target(robot, frame):
+def test_the_follow_me_example_stops_without_a_target(robot, photo):
     commands = robot.listen(Twist, "cmd_vel")
-    camera = robot.camera(frame)
+    camera = robot.camera(raw(np.pad(photo, ((0, 0), (0, 200), (0, 0))), "bgr8"))
     robot.start(target_lock="nearest")
     robot.launch(sys.executable, EXAMPLES / "follow_me.py")
     assert robot.next(commands, lambda command: command != Twist()).angular.z > 0  # she is left of the centre

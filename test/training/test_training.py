@@ -27,7 +27,7 @@ TINY = {
 
 def write_data(folder, image, keypoints, box):
     cv2.imwrite(str(folder / "é 1.png"), image)
-    joints = [value for x, y, *_ in keypoints for value in (float(x), float(y), 2)]
+    joints = [value for x, y, sureness in keypoints for value in (float(x), float(y), 2 * int(sureness > 0.5))]
     content = {
         "images": [{"id": 7, "file_name": "é 1.png"}],
         "annotations": [{"image_id": 7, "category_id": 1, "bbox": box, "keypoints": joints}],
@@ -39,8 +39,8 @@ def write_data(folder, image, keypoints, box):
 
 @pytest.fixture
 def data_options(tmp_path, pipeline, photo):
-    keypoints = pipeline.estimator.estimate(photo, np.array([[20.0, 15, 365, 510]]))[0]
-    return write_data(tmp_path, photo, keypoints, [20, 15, 345, 495])
+    keypoints = pipeline.estimator.estimate(photo, np.array([[10.0, 15, 505, 510]]))[0]
+    return write_data(tmp_path, photo, keypoints, [10, 15, 495, 495])
 
 
 @pytest.fixture
@@ -50,8 +50,8 @@ def data(tmp_path, data_options):
 
 def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, monkeypatch):
     image = np.zeros((300, 300, 3), np.uint8)
-    keypoints = np.column_stack([np.tile([170, 130], 9)[:17], 30 + 14 * np.arange(17)])
-    for index, point in enumerate(keypoints.tolist()):
+    keypoints = np.column_stack([np.tile([170, 130], 9)[:17], 30 + 14 * np.arange(17), np.ones(17, int)])
+    for index, point in enumerate(keypoints[:, :2].tolist()):
         cv2.circle(image, point, 8, (15 * (index + 1),) * 3, cv2.FILLED)
     write_data(tmp_path, image, keypoints, [100, 20, 100, 250])
     monkeypatch.setattr("pose_ros.training.pose_samples.degrade", lambda crop, _: crop)
@@ -122,8 +122,8 @@ def test_scoring_is_100_for_the_truth_and_0_far_from_it(data, data_options, tmp_
     [
         ('"image_id": 7', '"image_id": 8', "annotations.0: no image has the id 8"),
         ("1.png", "2.png", "images.0: .*2.png does not exist"),
-        ("345", "-345", "annotations.0.bbox.2"),
-        (", 2]", "]", "annotations.0: keypoints has 50 numbers"),
+        ("495", "-495", "annotations.0.bbox.2"),
+        (", 0]", "]", "annotations.0: keypoints has 50 numbers"),
         ("]}]}", "]", "is not JSON"),
     ],
 )
