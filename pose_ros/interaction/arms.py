@@ -27,6 +27,10 @@ class Arm:
             and math.dist(self.wrist, self.head) > 0.24 - 0.03 * slack
         )
 
+    def is_high(self) -> bool:
+        """Where a waving hand is, and not one that is busy before the chest."""
+        return self.is_up(1) and self.wrist[1] < self.shoulder[1] + 0.1
+
     def is_raised(self, slack: float) -> bool:
         rise, lean = self.elbow[1] - self.wrist[1], self.wrist[0] - self.elbow[0]
         towards_head = lean * (self.head[0] - self.elbow[0]) > 0

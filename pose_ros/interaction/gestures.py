@@ -64,7 +64,7 @@ class _Signaller:
         raised = []
         both, waved = active(Gesture.BOTH_HANDS_RAISED), active(Gesture.WAVING)
         for side, (arm, wave) in enumerate(zip(arms, self._waves, strict=True)):
-            wave.update(arm.wrist[0] - arm.elbow[0] if arm and arm.is_up(1) else None, stamp)
+            wave.update(arm.wrist[0] - arm.elbow[0] if arm and arm.is_high() else None, stamp)
             still = active(RAISED[side]) or not (waved or wave.swinging(stamp))
             raised.append(arm is not None and still and arm.is_raised(both or active(RAISED[side])))
             conditions[Gesture.POINTING, side] = arm is not None and arm.is_pointing(active(Gesture.POINTING, side))

@@ -4,6 +4,7 @@ from collections import deque
 
 _SWING = 0.09  # metres
 _SWINGS = 3
+_QUICKEST_SWING = 0.11  # seconds
 _WITHIN_SECONDS = 1.6
 
 
@@ -23,6 +24,8 @@ class WaveDetector:
             self._extreme = offset
         elif abs(travel) > _SWING:
             self._extreme, self._direction = offset, 1 if travel > 0 else -1
+            if self._swings and stamp - self._swings[-1] < _QUICKEST_SWING:  # a keypoint that flickers
+                self._swings.clear()
             self._swings.append(stamp)
 
     def swinging(self, stamp: float) -> bool:

@@ -52,13 +52,13 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     # The longer a person was away, the more their id rests on a look that can really be compared.
     colour_spread = np.where(gap < _AWAY_SECONDS, _COLOUR_SPREAD, _RETURN_COLOUR_SPREAD)
     colour = sureness * 0.5 * (difference / colour_spread) ** 2 + (1 - sureness) * 2 * vagueness
-    # Light can change and a skeleton go wrong at a stroke. That must not end the track of one who has not moved.
-    stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
-    size *= np.where(stayed > 0.3, 0.4, 1)
-    looks = np.where(stayed > 0.75, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
-
     # Somebody who steps out from behind another may get a new id before they can be recognised.
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]
+    # Light can change and a skeleton go wrong at a stroke. That must not end the track of one who has not moved,
+    # nor of one who is still coming into view.
+    stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
+    size *= np.where(stayed > 0.3, 0.4, 1)
+    looks = np.where(stayed > np.where(youth > 0, 0.3, 0.75), _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
     return place + depth + looks + youth
 
 

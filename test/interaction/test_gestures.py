@@ -53,6 +53,11 @@ def test_lowering_two_hands_in_turn_is_no_new_gesture():
     assert perform([body(**UP)] * 15 + [LEFT_UP] * 12 + [body()] * 10) == [Gesture.BOTH_HANDS_RAISED]
 
 
+def test_a_flickering_wrist_is_not_waving():
+    poses = [body(left_elbow=(0.44, -0.5, 0), left_wrist=(x, -0.73, 0)) for x in (0.32, 0.56)]
+    assert Gesture.WAVING not in perform(poses * 20)
+
+
 def test_waving_is_one_event_and_no_raised_hand():
     swings = [0.44 + 0.12 * np.sin(2 * np.pi * 2 * frame / 15) for frame in range(50)]
     poses = [body(left_elbow=(0.44, -0.5, 0), left_wrist=(x, -0.73, 0)) for x in swings]
