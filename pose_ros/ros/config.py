@@ -80,6 +80,8 @@ def checked(name: str, value: Any) -> Any:
     """The value in the parameter's own type: 5 for a float is 5.0, and 0 for a webcam is "0"."""
     definition = DEFINITIONS[name]
     converted = _convert(value, type(definition.default))
+    if isinstance(converted, str) and converted.lower() in (AUTO, NONE, *definition.choices):
+        converted = converted.lower()
     low, high = definition.limits or (converted, converted)
     if converted is None or not low <= converted <= high or converted not in (definition.choices or (converted,)):
         raise PoseRosError(f"{name} must be {definition.allowed}, not {value!r}")

@@ -28,6 +28,8 @@ def test_the_shipped_yaml_and_the_reference_page_follow_the_definitions(tmp_path
         ("max_people", 5.0, 5),
         ("min_score", "0.7", 0.7),
         ("source", 0, "0"),
+        ("depth_topic", "None", "none"),
+        ("backend", "TensorRT", "tensorrt"),
         ("target_frame", "/map", "map"),
     ],
 )
