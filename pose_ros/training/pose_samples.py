@@ -8,6 +8,7 @@ from pose_ros.perception.boxes import areas, boxes_around, intersections, sides
 from pose_ros.perception.crop import PERSON_MARGIN, crop_transform, cut, to_crop
 from pose_ros.runtime.skeleton import Skeleton
 from pose_ros.training.annotations import Person, Photo
+from pose_ros.training.decoys import find_decoys
 from pose_ros.training.photo_cache import PhotoCache
 from pose_ros.training.photometric import degrade
 from pose_ros.training.recipe import Recipe
@@ -28,6 +29,9 @@ class PoseSamples:
         self._photos = photos
         self._empty_photos = [photo for photo in photos if not photo.people]
         self._empty_share = recipe.empty_share
+        self._decoy_share = recipe.decoy_share
+        decoys = find_decoys(self._empty_photos) if recipe.decoy_share else []
+        self._decoys = WeightedChoice(decoys, [score**2 for _, _, score in decoys]) if decoys else None
         people = [(photo, person) for photo in photos for person in photo.people if person.keypoints[:, 2].any()]
         if not people:
             raise PoseRosError("the training annotations hold nobody with a labelled keypoint")
@@ -36,8 +40,16 @@ class PoseSamples:
         )
 
     def draw(self, size: Size, random: np.random.Generator) -> tuple[Image, Array]:
-        empty = self._empty_crop(size, random) if random.random() < self._empty_share else None
-        crop, targets = empty or self._person_crop(size, random)
+        kind, empty = random.random(), None
+        if kind < self._empty_share:
+            empty = self._empty_box(random)
+        elif self._decoys and kind < self._empty_share + self._decoy_share:
+            empty = self._decoys.draw(random)[:2]
+        if empty:
+            crop = cut(self._cache.read(empty[0].path), _jittered_transform(empty[1], size, random), size)
+            targets = np.tile(np.array([0, 0, 0, 1], np.float32), (len(self._skeleton), 1))
+        else:
+            crop, targets = self._person_crop(size, random)
         if random.random() < 0.5:
             crop, targets = np.ascontiguousarray(crop[:, ::-1]), targets[self._mirrored]
             targets[:, 0] = size[1] - 1 - targets[:, 0]
@@ -53,11 +65,7 @@ class PoseSamples:
         visible = targets[:, 2] > 0.5
         if visible.sum() >= 4 and random.random() < 0.3:
             box = boxes_around(targets[:, :2], visible)
-
-        zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.87, 1.15)
-        degrees = random.choice([0, 15, 90], p=[0.5, 0.475, 0.025]) * random.normal()
-        shift = sides(box) * random.normal(0, 0.04, 2)
-        transform = crop_transform(box + np.tile(shift, 2), size, PERSON_MARGIN * zoom, np.radians(degrees))
+        transform = _jittered_transform(box, size, random)
         crop = cut(image, transform, size)
         targets[:, :2] = to_crop(targets[:, :2], transform)
         targets[~_inside(targets, np.array([-0.5, -0.5, size[1] - 0.5, size[0] - 0.5])), 2] = 0
@@ -76,21 +84,25 @@ class PoseSamples:
             targets[self._face, 3] = 0
         return targets
 
-    def _empty_crop(self, size: Size, random: np.random.Generator) -> tuple[Image, Array] | None:
+    def _empty_box(self, random: np.random.Generator) -> tuple[Photo, Array] | None:
         photos = self._empty_photos if self._empty_photos and random.random() < 0.6 else self._photos
         photo = photos[random.integers(len(photos))]
-        image = self._cache.read(photo.path)
-        extent = np.array(image.shape[1::-1])
+        extent = np.array(self._cache.read(photo.path).shape[1::-1])
         taken = np.array([person.box for person in photo.people]).reshape(-1, 4)
         for _ in range(10):
             side = random.uniform(0.2, 1) * extent.min() * np.array([0.75, 1])
             corner = random.uniform(0, 1, 2) * (extent - side)
             box = np.concatenate([corner, corner + side])
             if (intersections(taken, box[None])[:, 0] <= 0.15 * np.minimum(areas(taken), areas(box))).all():
-                targets = np.zeros((len(self._skeleton), 4), np.float32)
-                targets[:, 3] = 1
-                return cut(image, crop_transform(box, size), size), targets
+                return photo, box
         return None
+
+
+def _jittered_transform(box: Array, size: Size, random: np.random.Generator) -> Array:
+    zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.87, 1.15)
+    degrees = random.choice([0, 15, 90], p=[0.5, 0.475, 0.025]) * random.normal()
+    shift = sides(box) * random.normal(0, 0.04, 2)
+    return crop_transform(box + np.tile(shift, 2), size, PERSON_MARGIN * zoom, np.radians(degrees))
 
 
 def _usefulness(person: Person) -> float:

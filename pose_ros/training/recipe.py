@@ -34,6 +34,7 @@ class Recipe(_Strict):
     warmup_steps: NonNegativeInt = 100
     decay_share: Share = 0.6  # the rate falls to zero over this last part of the run
     empty_share: Share = 0.05  # of crops that show nobody
+    decoy_share: Share = 0.0  # of crops that show what the detector mistakes for people, in photos of nobody
     source_weights: dict[str, NonNegativeFloat] = {}  # by the `source` field of a COCO file's images
     hold_out_empty: NonNegativeInt = 0  # leaves out photos of nobody whose id is a multiple of this
     seed: NonNegativeInt = 0

@@ -1,12 +1,13 @@
 network: uvit-n
 stages:
   - {size: [128, 96], steps: 11000}
-  - {size: [192, 144], steps: 5600}
+  - {size: [192, 144], steps: 7200}
 batch_size: 64
 muon_rate: 0.02
 weight_decay: 0.015
 decay_share: 0.8
-empty_share: 0.04
+empty_share: 0.02
+decoy_share: 0.06
 hold_out_empty: 5
 source_weights:
   DoDucDat642004/data_image_caption: 1.8
