@@ -67,7 +67,8 @@ def measure(run: Callable[[Frame], int], frames: list[Frame]) -> str:
     start = time.perf_counter()
     skeletons = sum(map(run, frames))
     seconds = time.perf_counter() - start
-    return f"{skeletons / len(frames):4.1f} people, {len(frames) / seconds:5.0f} frames/s, {skeletons / seconds:4.0f} skeletons/s"
+    people, rate = skeletons / len(frames), len(frames) / seconds
+    return f"{people:4.1f} people, {rate:5.0f} frames/s, {skeletons / seconds:4.0f} skeletons/s"
 
 
 def main(detector: str, pose: str, *videos: str) -> None:

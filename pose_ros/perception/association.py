@@ -58,7 +58,8 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     # nor of one who is still coming into view.
     stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
     size *= np.where(stayed > 0.3, 0.4, 1)
-    looks = np.where(stayed > np.where(youth > 0, 0.3, 0.75), _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
+    forgiven = stayed > np.where(youth > 0, 0.3, 0.75)
+    looks = np.where(forgiven, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
     return place + depth + looks + youth
 
 

@@ -6,6 +6,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import cv2
 import rclpy
@@ -34,6 +35,8 @@ class _ToRosLog(logging.Handler):
 
 @contextmanager
 def ros_context(ros_args: list[str]) -> Iterator[None]:
+    if not os.environ.keys() & {"FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"}:
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(Path(__file__).with_name("quick_discovery.xml"))
     try:
         # rclpy's own signal handler would shut the context down under the worker's feet.
         rclpy.init(args=["pose-ros", *ros_args], signal_handler_options=SignalHandlerOptions.NO)
