@@ -18,6 +18,7 @@ from pose_ros.ros.depth_images import decode_depth
 from pose_ros.ros.images import decode_image
 
 IMAGE = cv2.resize(read_image(SAMPLE_PHOTO), (256, 192), interpolation=cv2.INTER_AREA)
+IMAGE[:12, :12], IMAGE[-12:, -12:] = 0, 255  # so that stretching to the range in use changes nothing
 COLOUR, GREY = colour_messages(IMAGE), grey_messages(IMAGE)
 DEPTH = np.random.default_rng(0).choice([0, 0, 500, 2000, 2001, 9000], (12, 16)).astype(np.uint16)
 

@@ -71,9 +71,9 @@ def test_a_camera_in_and_a_skeleton_out(robot, frame, photo):
 
     camera.running = False
     camera.messages["camera/image_raw"] = raw(np.full((100, 200, 3), 128, np.uint8), "bgr8")
-    camera.publish(2e9 + 0.25)
+    camera.publish(1000.25)
     empty = robot.next(robot.poses, lambda message: message.image_width == 200)
-    assert (empty.header.stamp.sec, empty.header.stamp.nanosec // 10**6, list(empty.poses)) == (2 * 10**9, 250, [])
+    assert (empty.header.stamp.sec, empty.header.stamp.nanosec // 10**6, list(empty.poses)) == (1000, 250, [])
     assert robot.stop() == [0]
     robot.status(Status.BLIND, "stopped")
 

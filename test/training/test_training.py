@@ -50,9 +50,11 @@ def data(tmp_path, data_options):
 
 def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, monkeypatch):
     image = np.zeros((300, 300, 3), np.uint8)
-    keypoints = np.column_stack([np.tile([170, 130], 9)[:17], 30 + 14 * np.arange(17), np.ones(17, int)])
+    keypoints = np.column_stack(
+        [110 + 5 * np.random.default_rng(0).permutation(17), 30 + 14 * np.arange(17), np.ones(17, int)]
+    )
     for index, point in enumerate(keypoints[:, :2].tolist()):
-        cv2.circle(image, point, 8, (15 * (index + 1),) * 3, cv2.FILLED)
+        cv2.circle(image, point, 6, (15 * (index + 1),) * 3, cv2.FILLED)
     write_data(tmp_path, image, keypoints, [100, 20, 100, 250])
     monkeypatch.setattr("pose_ros.training.pose_samples.degrade", lambda crop, _: crop)
     samples = PoseSamples(
