@@ -23,7 +23,7 @@ def published_topics(node: Node, types: dict[str, type]) -> list[str]:
 
 
 class FollowingSubscription:
-    """Takes its type and QoS from the publishers, and again whenever they change.
+    """Takes its type and QoS from the newest publisher, and again whenever that changes.
 
     Best effort would connect to anything, but loses most large images where reliable loses none.
     """
@@ -35,6 +35,8 @@ class FollowingSubscription:
         self._node, self._types, self._callback, self._depth = node, types, callback, depth
         self._subscription: Any = None
         self._terms: tuple[object, ...] = ()
+        self._looks = 0
+        self._first_seen: dict[bytes, int] = {}
 
     def follow(self, topic: str | None) -> None:
         if topic != self.topic:
@@ -45,6 +47,12 @@ class FollowingSubscription:
         self.has_publisher = bool(ends)
         if not ends:
             return
+        # A driver that was killed stays on the graph for 20 s, and must not set the terms for its successor.
+        self._looks += 1
+        names = [bytes(end.endpoint_gid) for end in ends]
+        self._first_seen = {name: self._first_seen.get(name, self._looks) for name in names}
+        latest = max(self._first_seen.values())
+        ends = [end for end, name in zip(ends, names, strict=True) if self._first_seen[name] == latest]
         self.reliable = all(end.qos_profile.reliability == ReliabilityPolicy.RELIABLE for end in ends)
         latched = all(end.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for end in ends)
         terms = (min(end.topic_type for end in ends), self.reliable, latched)

@@ -39,6 +39,20 @@ def test_a_late_camera_that_restarts_with_the_other_reliability(robot, photo):
     assert all(message.poses for message in robot.poses)
 
 
+def test_a_dead_best_effort_driver_does_not_set_the_terms_for_its_successor(robot, photo):
+    ghost = robot.camera(small(photo), reliable=False)
+    robot.start()
+    robot.person()
+    ghost.running = False
+    robot.camera(small(photo), reliable=True)
+
+    def reliabilities():
+        return [end.qos_profile.reliability.name for end in robot.node.get_subscriptions_info_by_topic(f"/{TOPIC}")]
+
+    robot.until(lambda: reliabilities() == ["RELIABLE"])
+    assert robot.person().score > 0.5
+
+
 def test_a_best_effort_camera_that_was_there_first(robot, photo):
     robot.camera(small(photo), reliable=False)
     robot.start()
@@ -107,8 +121,9 @@ def test_every_encoding_a_new_size_and_a_turned_camera(robot, frame, photo):
     sure = expected[:, 2] > 0.7
     for message in [padded(frame), *colour_messages(photo)]:
         joints = joints_of(result_of(robot, camera, message).poses[0])
-        tolerance = 5 if message.encoding.startswith("bayer") else 2
-        assert np.abs(joints - expected)[sure].max() < tolerance, message.encoding
+        assert_on_sample(joints)
+        if not message.encoding.startswith("bayer"):  # a mosaic has lost two thirds of the picture
+            assert np.abs(joints - expected)[sure].max() < 2, message.encoding
     for message in grey_messages(photo):
         assert_on_sample(joints_of(result_of(robot, camera, message).poses[0]))
     larger = raw(cv2.resize(photo, None, fx=2, fy=2), "bgr8")
