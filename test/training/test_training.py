@@ -124,7 +124,7 @@ def test_scoring_is_100_for_the_truth_and_0_far_from_it(data, data_options, tmp_
     [
         ('"image_id": 7', '"image_id": 8', "annotations.0: no image has the id 8"),
         ("1.png", "2.png", "images.0: .*2.png does not exist"),
-        ("495", "-495", "annotations.0.bbox.2"),
+        ("15, 495, ", "15, -495, ", "annotations.0.bbox.2"),
         (", 0]", "]", "annotations.0: keypoints has 50 numbers"),
         ("]}]}", "]", "is not JSON"),
     ],
