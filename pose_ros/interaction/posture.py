@@ -18,20 +18,27 @@ class Posture(IntEnum):
 
 def postures(people: People) -> Array:
     """One Posture per person. It is unknown without the trunk, or when an upright person's knees are out of view."""
-    joints = np.array([people.skeleton.pair(part) for part in ("shoulder", "hip", "knee", "ankle")])
-    seen, points = people.seen[:, joints], people.upright[:, joints]
-    centres = (points * seen[..., None]).sum(2) / np.maximum(seen.sum(2), 1)[..., None]
-    has_shoulder, has_hip, has_knee, has_ankle = np.moveaxis(seen.sum(2) > 0, 1, 0)
-    # Metres of each segment, across and down.
-    trunk, thigh, shin = np.diff(centres, axis=1).transpose(1, 2, 0)
-    hip_height = thigh[1] + shin[1]
+    pairs = [people.skeleton.pair(part) for part in ("shoulder", "hip", "knee", "ankle")]
+    found = []
+    for points, seen in zip(people.upright.tolist(), people.seen.tolist(), strict=True):
+        sides = [[complex(*points[joint]) for joint in pair if seen[joint]] for pair in pairs]
+        found.append(_posture(*(sum(visible) / len(visible) if visible else None for visible in sides)))
+    return np.array(found, int)
 
-    posture = np.where(thigh[1] > 0.26, Posture.STANDING.value, Posture.SITTING.value)
-    feet_beneath = np.abs(thigh[0] + shin[0]) < 0.3
-    posture[has_ankle & feet_beneath & (hip_height < 0.33)] = Posture.CROUCHING
-    posture[has_ankle & (thigh[1] > 0.26) & (shin[1] < 0.12)] = Posture.CROUCHING  # kneeling
-    posture[~has_knee] = Posture.UNKNOWN
-    on_legs = has_knee & (thigh[1] > 0.2)  # bending over is not lying
-    posture[(np.abs(trunk[0]) > 1.5 * np.abs(trunk[1])) & ~on_legs] = Posture.LYING
-    posture[~(has_shoulder & has_hip)] = Posture.UNKNOWN
-    return posture
+
+def _posture(shoulder: complex | None, hip: complex | None, knee: complex | None, ankle: complex | None) -> Posture:
+    """Each place is metres across (real) and down (imaginary)."""
+    if shoulder is None or hip is None:
+        return Posture.UNKNOWN
+    trunk, thigh_drop = hip - shoulder, 0 if knee is None else (knee - hip).imag
+    if abs(trunk.real) > 1.5 * abs(trunk.imag) and thigh_drop <= 0.2:  # bending over is not lying
+        return Posture.LYING
+    if knee is None:
+        return Posture.UNKNOWN
+    upright_thigh = thigh_drop > 0.26
+    if ankle is not None:
+        squatting = abs((ankle - hip).real) < 0.3 and (ankle - hip).imag < 0.33
+        kneeling = upright_thigh and (ankle - knee).imag < 0.12
+        if squatting or kneeling:
+            return Posture.CROUCHING
+    return Posture.STANDING if upright_thigh else Posture.SITTING

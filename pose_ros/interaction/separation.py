@@ -4,12 +4,14 @@ import math
 from collections import deque
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 
 from pose_ros.arrays import Array
 from pose_ros.perception.depth import DepthImage
 from pose_ros.perception.people import People, Source
+from pose_ros.runtime.skeleton import Skeleton
 
 _NEAR_LIMIT = 0.6  # metres within which depth cameras stop measuring, and a person overflows the frame
 _MOSTLY = 0.5
@@ -59,7 +61,7 @@ class SeparationMeter:
                 return Separation(SeparationState.TOO_CLOSE, person_id=int(people.ids[near.any(1)][0]))
 
         row, joint, point = _nearest_limb(people, joints)
-        measured = people.sources[row, joint] == Source.DEPTH
+        measured = people.sources[row, joint] == Source.DEPTH.value
         state = SeparationState.MEASURED if measured else SeparationState.ESTIMATED
         distance, person_id = float(np.linalg.norm(point)), int(people.ids[row])
         while self._history and (stamp - self._history[0][0] > 4 * _WINDOW_SECONDS or self._has_newer_base(stamp)):
@@ -83,8 +85,7 @@ class SeparationMeter:
 
 def _nearest_limb(people: People, joints: Array) -> tuple[int, int, Array]:
     """The person, the joint and the point on a bone that are nearest to zero."""
-    # A joint whose neighbours are unseen counts as a bone of no length.
-    first, second = np.array([*people.skeleton.bones, *((joint, joint) for joint in range(len(people.skeleton)))]).T
+    first, second = _limbs(people.skeleton)
     starts, spans = joints[:, first], joints[:, second] - joints[:, first]
     shares = (-(starts * spans).sum(-1) / ((spans**2).sum(-1) + 1e-9)).clip(0, 1)
     points = starts + shares[..., None] * spans
@@ -93,3 +94,9 @@ def _nearest_limb(people: People, joints: Array) -> tuple[int, int, Array]:
         int(np.where(seen[:, first] & seen[:, second], (points**2).sum(-1), np.inf).argmin()), len(first)
     )
     return row, int((first if shares[row, bone] < 0.5 else second)[bone]), points[row, bone]
+
+
+@cache
+def _limbs(skeleton: Skeleton) -> Array:
+    """Starts and ends. Each joint is also a bone of no length, in case its neighbours are unseen."""
+    return np.array([*skeleton.bones, *((joint, joint) for joint in range(len(skeleton)))]).T

@@ -22,7 +22,7 @@ class DepthImage:
 
     def too_close_share(self) -> float:
         """The part of the image that the sensor marks as nearer than it can measure (REP-117)."""
-        return float((self.values[::8, ::8] == -np.inf).mean())
+        return float((self.values[::8, ::8] == -np.inf).mean()) if self.values.dtype.kind == "f" else 0.0
 
     def unreadable_share(self) -> float:
         """The part with no reading. An integer image says no more than this of things that are too close."""

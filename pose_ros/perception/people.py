@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 from pose_ros.arrays import Array, Size
 from pose_ros.runtime.skeleton import Skeleton
@@ -38,6 +39,6 @@ class People:
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
+    @cached_property
     def seen(self) -> Array:
         return self.keypoints[..., 2] >= SEEN
