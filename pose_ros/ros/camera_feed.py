@@ -110,8 +110,9 @@ class CameraFeed:
         if self._received_at < 0 and (settling or now - self._subscribed_at <= config.source_timeout):
             return Problem(Severity.STARTING, "Waiting for the first frame")
         if self._images.has_publisher:
-            lost = bool(self._info_rate.values()) and now - self._received_at > 2
-            remedy = _TRANSPORT_REMEDY if lost else "Check that the camera is running and that no bag is paused."
+            remedy = "Check that the camera is running and that no bag is paused."
+            if not self.reliable:  # DDS's defaults can lose every single large best-effort image
+                remedy += f" If so, its images are being lost. {_TRANSPORT_REMEDY}"
             return Problem(Severity.BLIND, f"No frames are arriving on {topic}", remedy)
         if not topic and len(self._cameras) > 1:
             cause = f"There are several cameras: {', '.join(sorted(self._cameras.values()))}"

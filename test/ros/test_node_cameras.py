@@ -54,9 +54,11 @@ def test_a_dead_best_effort_driver_does_not_set_the_terms_for_its_successor(robo
 
 
 def test_a_best_effort_camera_that_was_there_first(robot, photo):
-    robot.camera(small(photo), reliable=False)
+    camera = robot.camera(small(photo), reliable=False)
     robot.start()
     assert robot.person().id == 1
+    camera.running = False
+    assert "fastdds_large_images.xml" in robot.status(Status.BLIND, "No frames").remedy
 
 
 def test_a_reliable_720p_camera_loses_no_frames(robot, photo):
