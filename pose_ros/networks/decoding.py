@@ -1,5 +1,7 @@
 """What a model file holds around a network: uint8 pixels in, points or boxes out."""
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -8,6 +10,7 @@ from pose_ros.arrays import Size
 from pose_ros.networks.detector import STRIDE
 from pose_ros.runtime.skeleton import Skeleton
 
+Loss = Literal["softmax", "mse"]  # what heatmaps were taught with, which decides how they are read
 # A joint's softmax has one outcome besides its cells, "not to be seen", with this fixed logit.
 ABSENT_LOGIT = 6.0
 _CANDIDATE_BOXES = 100
@@ -59,12 +62,38 @@ class KeypointDecoder(nn.Module):
         return torch.cat([(x + 0.5) * stride - 0.5, (y + 0.5) * stride - 0.5, score], -1).flatten(2)
 
 
-def locate_peaks(maps: Tensor, radius: float) -> tuple[Tensor, Tensor]:
-    """For positive (N, K, rows, columns) maps, the mean x and y around each highest cell, as (N, K, 1, 1) cells."""
+class QuarterPixelDecoder(nn.Module):
+    """The papers' reading of a heatmap: its highest cell, moved a quarter towards the higher neighbour."""
+
+    def __init__(self, input_size: Size) -> None:
+        super().__init__()
+        self._input_height = input_size[0]
+
+    def forward(self, heatmaps: Tensor) -> Tensor:
+        rows, columns = int(heatmaps.shape[2]), int(heatmaps.shape[3])
+        x, y = _highest_cells(heatmaps)
+        across, down = _indices(columns) - x, _indices(rows) - y
+        row = (down == 0).float() @ heatmaps
+        column = (across == 0).float() @ heatmaps.transpose(2, 3)
+        x, y = (
+            place + 0.25 * (line * offsets * (offsets.abs() == 1).float()).sum(-1, keepdim=True).sign()
+            for place, line, offsets in ((x, row, across), (y, column, down))
+        )
+        stride, score = self._input_height / rows, row.amax(-1, keepdim=True).clamp(0, 1)
+        return torch.cat([(x + 0.5) * stride - 0.5, (y + 0.5) * stride - 0.5, score], -1).flatten(2)
+
+
+def _highest_cells(maps: Tensor) -> tuple[Tensor, Tensor]:
     joints, rows, columns = (int(side) for side in maps.shape[1:])
     cell = maps.reshape(-1, joints, 1, rows * columns).argmax(-1, keepdim=True).float()
     y = ((cell + 0.5) / columns).floor()
-    x = cell - y * columns
+    return cell - y * columns, y
+
+
+def locate_peaks(maps: Tensor, radius: float) -> tuple[Tensor, Tensor]:
+    """For positive (N, K, rows, columns) maps, the mean x and y around each highest cell, as (N, K, 1, 1) cells."""
+    rows, columns = int(maps.shape[2]), int(maps.shape[3])
+    x, y = _highest_cells(maps)
     # The second pass frees the result from the grid, which would show as jitter.
     for _ in range(2):
         across, down = _windows(maps, x, y, radius)
@@ -99,6 +128,23 @@ class BoxDecoder(nn.Module):
         x, y = (cells.float() - row * columns + 0.5) * STRIDE - 0.5, (row + 0.5) * STRIDE - 0.5
         left, top, right, bottom = distances.unbind(1)
         return torch.stack([x - left, y - top, x + right, y + bottom, best], -1)
+
+
+def with_mirror_images(crops: Tensor) -> Tensor:
+    return torch.stack([crops, crops.flip(3)], 1).flatten(0, 1)
+
+
+class FlipTest(nn.Module):
+    """Averages a network's heatmaps with those of the mirror image."""
+
+    def __init__(self, network: nn.Module, skeleton: Skeleton) -> None:
+        super().__init__()
+        self.network, self._mirrored = network, skeleton.mirrored
+
+    def forward(self, crops: Tensor) -> Tensor:
+        maps = self.network(with_mirror_images(crops))
+        plain, mirrored = maps.reshape(-1, 2, *(int(side) for side in maps.shape[1:])).unbind(1)
+        return (plain + mirrored[:, self._mirrored].flip(3)) / 2
 
 
 class Deployed(nn.Module):

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Mapping
 
-import torch
 from torch import Tensor, nn
 
-from pose_ros.networks.layers import ResidualBlock, conv_bn, resize_like
+from pose_ros.networks.layers import ResidualBlock, SqueezeExcite, conv_bn, load_layers, resize_like
 
 STRIDE = 8
-IMAGENET_WEIGHTS = "timm/mobilenetv3_small_100.lamb_in1k"
 
 # kernel, expanded channels, output channels, squeezed channels, stride; grouped by the stride that they end at
 _STAGES = (
@@ -16,17 +14,6 @@ _STAGES = (
     ((5, 96, 40, 24, 2), (5, 240, 40, 64, 1), (5, 240, 40, 64, 1), (5, 120, 48, 32, 1), (5, 144, 48, 40, 1)),
     ((5, 288, 96, 72, 2), (5, 576, 96, 144, 1), (5, 576, 96, 144, 1)),
 )
-
-
-class SqueezeExcite(nn.Module):
-    def __init__(self, channels: int, squeezed: int) -> None:
-        super().__init__()
-        self.gate = nn.Sequential(
-            nn.Conv2d(channels, squeezed, 1), nn.ReLU(), nn.Conv2d(squeezed, channels, 1), nn.Hardsigmoid()
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x * self.gate(x.mean((2, 3), keepdim=True))
 
 
 class InvertedResidual(nn.Module):
@@ -47,6 +34,8 @@ class InvertedResidual(nn.Module):
 
 class PersonDetector(nn.Module):
     """Gives five maps: a score logit, then the log distances to a box's left, top, right and bottom."""
+
+    imagenet = "timm/mobilenetv3_small_100.lamb_in1k"
 
     def __init__(self) -> None:
         super().__init__()
@@ -77,14 +66,5 @@ class PersonDetector(nn.Module):
         order = ["conv_pw", "bn1", "conv_dw", "bn2", "se.conv_reduce", "se.conv_expand", "conv_pwl", "bn3"]
         first_block = ["conv_dw", "bn1", "se.conv_reduce", "se.conv_expand", "conv_pw", "bn2"]
         blocks = sorted({name[:10] for name in weights if name.startswith("blocks.")})[:-1]
-        names = ["conv_stem", "bn1"] + [
-            f"{block}.{layer}"
-            for block in blocks
-            for layer in (first_block if block == blocks[0] else order)
-            if f"{block}.{layer}.weight" in weights
-        ]
-        layers = [layer for layer in self.backbone.modules() if isinstance(layer, nn.Conv2d | nn.BatchNorm2d)]
-        for name, layer in zip(names, layers, strict=True):
-            layer.load_state_dict({key: weights[f"{name}.{key}"] for key in layer.state_dict()})
-        with torch.no_grad():
-            layers[0].weight.copy_(layers[0].weight.flip(1))  # ImageNet is RGB, and our input BGR
+        names = [f"{block}.{layer}" for block in blocks for layer in (first_block if block == blocks[0] else order)]
+        load_layers(self.backbone, weights, ["conv_stem", "bn1", *names])

@@ -1,6 +1,6 @@
 """Building blocks that several networks share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -36,31 +36,71 @@ def conv_bn(
     )
 
 
+def bottleneck(inputs: int, middle: nn.Module, outputs: int) -> nn.Sequential:
+    """The body of ResNet's bottleneck, around a `middle` that is a quarter as wide as the output."""
+    width = outputs // 4
+    return nn.Sequential(conv_bn(inputs, width, 1), middle, conv_bn(width, outputs, 1, activation=nn.Identity))
+
+
+def channel_mlp(channels: int, narrow: int) -> nn.Sequential:
+    return nn.Sequential(nn.Conv2d(channels, narrow, 1), nn.ReLU(), nn.Conv2d(narrow, channels, 1))
+
+
 def resize_like(features: Tensor, reference: Tensor, mode: str = "nearest") -> Tensor:
     # Plain ints keep shape arithmetic out of the exported graph.
     return F.interpolate(features, size=[int(side) for side in reference.shape[2:]], mode=mode)
 
 
-class ResidualBlock(nn.Module):
-    def __init__(self, channels: int) -> None:
+def load_layers(module: nn.Module, weights: Mapping[str, Tensor], names: Iterable[str]) -> None:
+    """Fills a backbone's convolutions and norms, in order, from those of `names` that ImageNet weights hold."""
+    layers = [layer for layer in module.modules() if isinstance(layer, nn.Conv2d | nn.BatchNorm2d)]
+    for name, layer in zip([name for name in names if f"{name}.weight" in weights], layers, strict=True):
+        layer.load_state_dict({key: weights[f"{name}.{key}"] for key in layer.state_dict()})
+    with torch.no_grad():
+        layers[0].weight.copy_(layers[0].weight.flip(1))  # ImageNet is RGB, and our input BGR
+
+
+class Residual(nn.Module):
+    """ResNet's sum around `body`, with a projection where the shape changes."""
+
+    def __init__(self, body: nn.Module, inputs: int, outputs: int, stride: int = 1) -> None:
         super().__init__()
-        self.body = nn.Sequential(conv_bn(channels, channels), conv_bn(channels, channels, activation=nn.Identity))
+        self.body = body
+        same = (inputs, stride) == (outputs, 1)
+        self.shortcut = nn.Identity() if same else conv_bn(inputs, outputs, 1, stride, activation=nn.Identity)
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.relu(x + self.body(x))
+        return F.relu(self.shortcut(x) + self.body(x))
+
+
+class ResidualBlock(Residual):
+    def __init__(self, channels: int) -> None:
+        body = nn.Sequential(conv_bn(channels, channels), conv_bn(channels, channels, activation=nn.Identity))
+        super().__init__(body, channels, channels)
+
+
+class SqueezeExcite(nn.Module):
+    def __init__(self, channels: int, squeezed: int, gate: Callable[[], nn.Module] = nn.Hardsigmoid) -> None:
+        super().__init__()
+        self.gate = channel_mlp(channels, squeezed).append(gate())
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * self.gate(x.mean((2, 3), keepdim=True))
 
 
 class TransformerLayer(nn.Module):
     """Pre-norm self-attention and feed-forward over (batch, tokens, width)."""
 
-    def __init__(self, width: int, heads: int = 4, activation: Callable[[], nn.Module] = nn.SiLU) -> None:
+    def __init__(
+        self, width: int, heads: int = 4, expansion: int = 2, activation: Callable[[], nn.Module] = nn.SiLU
+    ) -> None:
         super().__init__()
         self.heads = heads
         self.norm = nn.LayerNorm(width)
         self.query_key_value = nn.Linear(width, 3 * width)
         self.project = nn.Linear(width, width)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, 2 * width), activation(), nn.Linear(2 * width, width)
+            nn.LayerNorm(width), nn.Linear(width, expansion * width), activation(), nn.Linear(expansion * width, width)
         )
 
     def forward(self, x: Tensor) -> Tensor:
@@ -71,3 +111,18 @@ class TransformerLayer(nn.Module):
         attention = torch.softmax(query @ key.transpose(2, 3) * head_width**-0.5, dim=-1)
         x = x + self.project((attention @ value).transpose(1, 2).reshape(-1, tokens, width))
         return x + self.feed_forward(x)
+
+
+class GlobalContext(nn.Module):
+    """Attention between all cells of a map."""
+
+    def __init__(self, width: int, layers: int, heads: int = 4, expansion: int = 2) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            *(TransformerLayer(width, heads, expansion, nn.ReLU) for _ in range(layers)), nn.LayerNorm(width)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        channels, height, width = (int(side) for side in x.shape[1:])
+        tokens = self.layers(x.permute(0, 2, 3, 1).reshape(-1, height * width, channels))
+        return tokens.reshape(-1, height, width, channels).permute(0, 3, 1, 2)

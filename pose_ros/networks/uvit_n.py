@@ -6,22 +6,7 @@ dense convolutions, ReLU and sums, which fuse well in TensorRT and ONNX Runtime.
 
 from torch import Tensor, nn
 
-from pose_ros.networks.layers import ResidualBlock, TransformerLayer, conv_bn, resize_like
-
-
-class GlobalContext(nn.Module):
-    """Attention between all cells of a coarse map."""
-
-    def __init__(self, width: int, layers: int) -> None:
-        super().__init__()
-        self.layers = nn.Sequential(
-            *(TransformerLayer(width, activation=nn.ReLU) for _ in range(layers)), nn.LayerNorm(width)
-        )
-
-    def forward(self, x: Tensor) -> Tensor:
-        channels, height, width = (int(side) for side in x.shape[1:])
-        tokens = self.layers(x.permute(0, 2, 3, 1).reshape(-1, height * width, channels))
-        return tokens.reshape(-1, height, width, channels).permute(0, 3, 1, 2)
+from pose_ros.networks.layers import GlobalContext, ResidualBlock, conv_bn, resize_like
 
 
 class UViTNano(nn.Module):
