@@ -20,8 +20,8 @@
     every_frame: false
     # auto, the name of a shipped model, or the path of an ONNX file.
     model: "auto"
-    # The shipped person detector, or the path of an ONNX file.
-    detector: "detector"
+    # The person detector, chosen in the same way as the model.
+    detector: "auto"
     # Only auto falls back from TensorRT to ONNX Runtime. (one of auto, tensorrt, onnxruntime)
     backend: "auto"
     # For ONNX Runtime. 0 takes one per core, up to four. (from 0 to 64)

@@ -15,7 +15,8 @@ from sensor_msgs.msg import Image
 from pose_ros.media import SAMPLE_PHOTO, read_image
 from pose_ros.perception.people import SEEN
 from pose_ros.rendering import write_image
-from pose_ros.ros.images import decode_image, image_message
+from pose_ros.ros.image_messages import image_message
+from pose_ros.ros.images import decode_image
 from pose_ros.runtime.skeleton import COCO
 
 

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import cv2
 
-from pose_ros.arrays import Image
+from pose_ros.arrays import Image, Size
 from pose_ros.errors import PoseRosError
-from pose_ros.pixels import check_size, decompress, to_8_bits
+from pose_ros.pixels import check_size, decompress, read_header, to_8_bits
 
 SAMPLE_PHOTO = Path(__file__).parent / "samples" / "grace_hopper.jpg"
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm")
 _USUAL_RATE = 30.0
+_EXIF_ORIENTATION = 274
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,17 @@ def read_image(path: Path) -> Image:
         raise PoseRosError(f"{path}: {error}") from error
 
 
+def photo_size(path: Path) -> Size:
+    """The height and width of what `read_image` gives, from the header alone."""
+    try:
+        with path.open("rb") as file:
+            header = read_header(file)
+            turned = header.format != "TIFF" and header.getexif().get(_EXIF_ORIENTATION) in (5, 6, 7, 8)
+    except PoseRosError as error:
+        raise PoseRosError(f"{path}: {error}") from error
+    return header.size if turned else header.size[::-1]
+
+
 def is_webcam(source: str) -> bool:
     return source.isdecimal() or source.startswith("/dev/")
 
@@ -41,7 +53,7 @@ def read_frames(source: str) -> Generator[Frame, None, None]:
     """The frames of a photo, a folder of photos, a video, or a webcam given by index or device."""
     path = Path(source).expanduser()
     if path.is_dir():
-        yield from (Frame(read_image(photo), path=photo) for photo in _photos_in(path))
+        yield from (Frame(read_image(photo), path=photo) for photo in photos_in(path))
     elif not is_webcam(source) and not path.is_file():
         raise PoseRosError(f"{path} does not exist")
     elif path.suffix.lower() in PHOTO_SUFFIXES:
@@ -57,7 +69,7 @@ def frame_rate(source: str) -> float:
     return rate if rate > 0 else _USUAL_RATE
 
 
-def _photos_in(folder: Path) -> list[Path]:
+def photos_in(folder: Path) -> list[Path]:
     def natural_order(path: Path) -> list[str]:
         return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
 

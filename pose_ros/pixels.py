@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -17,15 +18,14 @@ _TOO_LARGE = f"over the limit of {MAX_PIXELS // 10**6} megapixels or {MAX_SIDE} 
 
 
 def check_size(width: int, height: int) -> None:
-    if min(width, height) < 1:
+    if min(width, height) < 1 or width == height == 1:  # OpenCV 4.5 takes a lone pixel for a number
         raise PoseRosError(f"the image is empty ({width}x{height})")
     if max(width, height) > MAX_SIDE or width * height > MAX_PIXELS:
         raise PoseRosError(f"the image is {width}x{height}, {_TOO_LARGE}")
 
 
-def decompress(data: bytes | memoryview, flags: int) -> Array:
-    """Decodes a JPEG, PNG or the like, once the size that its header claims has passed the limit."""
-    stream = io.BytesIO(data)
+def read_header(stream: BinaryIO) -> PIL.Image.Image:
+    """Of a JPEG, PNG or the like, if the size that it claims is within the limit."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow's remarks on metadata and size
@@ -35,6 +35,11 @@ def decompress(data: bytes | memoryview, flags: int) -> Array:
     except (OSError, ValueError) as error:
         raise PoseRosError("the data is not a JPEG, PNG, BMP, TIFF, WebP or PPM image") from error
     check_size(*header.size)
+    return header
+
+
+def decompress(data: bytes | memoryview, flags: int) -> Array:
+    header = read_header(stream := io.BytesIO(data))
     # Older OpenCV fills the missing part of a JPEG with grey, in which nobody would be found.
     cut_short = header.format == "JPEG" and stream.getvalue().rfind(_JPEG_END, stream.tell()) < 0
     pixels = None if cut_short else cv2.imdecode(np.frombuffer(data, np.uint8), flags)

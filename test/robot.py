@@ -24,6 +24,7 @@ from pose_ros.ros.reporter import LATCHED
 
 PATIENCE = 30  # seconds; only a failing test waits that long
 _domains = itertools.count(os.getpid())
+_FIRST_DOMAIN = 1 + 25 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 4)  # parallel tests must not meet
 
 
 def raw(pixels, encoding, frame="camera", **fields):
@@ -66,7 +67,7 @@ class Camera:
 
 class Robot:
     def __init__(self, folder):
-        self.domain, self.folder = 1 + next(_domains) % 100, folder
+        self.domain, self.folder = _FIRST_DOMAIN + next(_domains) % 25, folder
         self.context = rclpy.Context()
         rclpy.init(context=self.context, domain_id=self.domain, signal_handler_options=SignalHandlerOptions.NO)
         self.node = Node("robot", context=self.context)

@@ -1,4 +1,4 @@
-"""Score a model on a COCO keypoint file, through the code that the node runs."""
+"""Score a model on labelled photos, through the code that the node runs."""
 
 import json
 from argparse import ArgumentParser, Namespace
@@ -19,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from pose_ros.training.annotations import read_annotations
-    from pose_ros.training.evaluation import predict, score
+    from pose_ros.training.evaluation import pckh, predict, score
+    from pose_ros.training.formats import read_annotations
 
     if arguments.results and arguments.results.resolve() == arguments.annotations.resolve():
         raise PoseRosError("--results would overwrite the annotations")
@@ -30,4 +30,4 @@ def run(arguments: Namespace) -> None:
     if arguments.results:
         with replacing(arguments.results) as scratch:
             scratch.write_text(json.dumps(results))
-    print(json.dumps(score(results, data)))
+    print(json.dumps(score(results, data) | (pckh(results, data) if arguments.boxes == "truth" else {})))

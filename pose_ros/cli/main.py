@@ -6,12 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from pose_ros.cli import benchmark, doctor, evaluate, export, node, run, train, wrap
+from pose_ros.cli import benchmark, doctor, evaluate, export, label, node, quantise, run, train, wrap
 from pose_ros.errors import PoseRosError
 
 _COMMANDS = {
     "node": node, "run": run, "doctor": doctor, "benchmark": benchmark,
-    "train": train, "evaluate": evaluate, "export": export, "wrap": wrap,
+    "label": label, "train": train, "evaluate": evaluate, "export": export, "quantise": quantise, "wrap": wrap,
 }  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from pose_ros.runtime.model import BACKENDS
 
 def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument("--model", default="auto", help="auto, the name of a shipped model, or an ONNX file")
-    parser.add_argument("--detector", default="detector", help="the shipped person detector, or an ONNX file")
+    parser.add_argument("--detector", default="auto", help="the person detector, chosen in the same way")
     parser.add_argument("--backend", default="auto", choices=BACKENDS)
     parser.add_argument("--threads", type=int, default=0, choices=range(65), metavar="N", help="for ONNX Runtime")
 
@@ -25,5 +25,7 @@ def open_pipeline(arguments: Namespace, settings: Settings | None = None) -> Pip
 
 
 def add_data_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--annotations", type=Path, required=True, help="a COCO keypoint file")
+    parser.add_argument(
+        "--annotations", type=Path, required=True, help="COCO or MPII JSON, or Ultralytics YAML or labels"
+    )
     parser.add_argument("--images", type=Path, required=True, help="the folder of its photos")

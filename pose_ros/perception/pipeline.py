@@ -53,7 +53,7 @@ class Pipeline:
         self,
         model: str = "auto",
         *,
-        detector: str = "detector",
+        detector: str = "auto",
         backend: str = "auto",
         threads: int = 0,
         settings: Settings | None = None,

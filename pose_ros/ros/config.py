@@ -49,7 +49,7 @@ class Config:
     every_frame: bool = _parameter(False, "Queue frames and skip none, for repeatable replay.", live=False)
 
     model: str = _parameter(AUTO, "auto, the name of a shipped model, or the path of an ONNX file.")
-    detector: str = _parameter("detector", "The shipped person detector, or the path of an ONNX file.")
+    detector: str = _parameter(AUTO, "The person detector, chosen in the same way as the model.")
     backend: str = _parameter(AUTO, "Only auto falls back from TensorRT to ONNX Runtime.", choices=BACKENDS)
     threads: int = _parameter(0, "For ONNX Runtime. 0 takes one per core, up to four.", limits=(0, 64))
 

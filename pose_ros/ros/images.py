@@ -1,18 +1,21 @@
-"""Image messages to BGR arrays, and back."""
+"""Image messages to BGR arrays. They may come from rclpy, or from a recording read without ROS."""
+
+from __future__ import annotations
 
 import re
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import cv2
 import numpy as np
-from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
 
 from pose_ros.arrays import Array
 from pose_ros.errors import PoseRosError
 from pose_ros.pixels import check_size, decompress, to_8_bits
 
-ImageMessage: TypeAlias = Image | CompressedImage
+if TYPE_CHECKING:
+    from sensor_msgs.msg import CompressedImage, Image
+
+ImageMessage: TypeAlias = Union["Image", "CompressedImage"]
 
 # Channels, and the conversion to BGR. OpenCV names a Bayer pattern by its second row, ROS by its first.
 _LAYOUTS = {
@@ -39,7 +42,7 @@ _YUV_TO_BGR = np.array([[1.164, 2.018, 0, -276.9], [1.164, -0.391, -0.813, 135.5
 def decode_image(message: ImageMessage) -> Array:
     """The result may share the message's memory."""
     try:
-        if isinstance(message, CompressedImage):
+        if hasattr(message, "format"):
             return _decode_compressed(message)
         return _decode_raw(message)
     except cv2.error as error:
@@ -53,19 +56,6 @@ def pixel_array(message: Image, dtype: str, channels: int) -> Array:
     rows = _rows(message, message.height, message.width * channels * item.itemsize, message.step)
     pixels = np.ascontiguousarray(rows).view(item).astype(dtype, copy=False)
     return pixels.reshape(message.height, message.width, channels)
-
-
-def image_message(image: Array, header: Header) -> Image:
-    height, width = image.shape[:2]
-    message = Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width)
-    message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))  # assigning would check each byte in Python
-    return message
-
-
-def jpeg_message(image: Array, header: Header) -> CompressedImage:
-    message = CompressedImage(header=header, format="bgr8; jpeg compressed bgr8")
-    message.data.frombytes(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())
-    return message
 
 
 def _decode_raw(message: Image) -> Array:

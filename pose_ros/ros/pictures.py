@@ -7,7 +7,7 @@ from visualization_msgs.msg import MarkerArray
 
 from pose_ros.interaction.placement import Placement
 from pose_ros.perception.drawing import draw_people
-from pose_ros.ros.images import image_message, jpeg_message
+from pose_ros.ros.image_messages import image_message, jpeg_message
 from pose_ros.ros.markers import skeleton_markers, view_markers
 from pose_ros.ros.scene import Scene
 

@@ -10,7 +10,7 @@ from pose_ros.arrays import Array
 from pose_ros.interaction.gestures import GestureRecogniser
 from pose_ros.interaction.posture import Posture, postures
 from pose_ros.perception.people import People
-from pose_ros.ros.images import image_message
+from pose_ros.ros.image_messages import image_message
 from pose_ros.ros.optional import require
 from pose_ros.ros.scene import Scene
 

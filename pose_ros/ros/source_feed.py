@@ -12,7 +12,7 @@ from pose_ros.errors import PoseRosError
 from pose_ros.media import is_webcam, read_frames
 from pose_ros.ros.config import Config
 from pose_ros.ros.health import Health, Problem, Severity
-from pose_ros.ros.images import image_message
+from pose_ros.ros.image_messages import image_message
 from pose_ros.ros.mailbox import Arrival, Mailbox
 from pose_ros.ros.sensors import Sensors
 

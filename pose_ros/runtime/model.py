@@ -32,14 +32,14 @@ class Model:
 
 def open_on_cpu(name: str, threads: int = 1, *, is_detector: bool) -> OnnxRuntimeBackend:
     """Quick, so it also serves to check a model before it is accepted."""
-    backend = OnnxRuntimeBackend(find_model(name), threads)
+    backend = OnnxRuntimeBackend(find_model(f"{_default(is_detector)}-int8" if name == "auto" else name), threads)
     if (backend.info.skeleton is None) != is_detector:
         raise PoseRosError(f"'{name}' is not a {'person detector' if is_detector else 'pose model'}")
     return backend
 
 
 def load_model(name: str, backend: str = "auto", threads: int = 0, *, is_detector: bool = False) -> Model:
-    """Only `auto` falls back from TensorRT to ONNX Runtime."""
+    """Only the back end `auto` falls back from TensorRT to ONNX Runtime."""
     if backend not in BACKENDS:
         raise PoseRosError(f"there is no back end '{backend}': choose from {', '.join(BACKENDS)}")
     on_cpu = open_on_cpu(name, threads, is_detector=is_detector)
@@ -47,7 +47,7 @@ def load_model(name: str, backend: str = "auto", threads: int = 0, *, is_detecto
     reason = "asked for by name"
     if backend != "onnxruntime":
         try:
-            chosen = open_tensorrt(find_model(name), on_cpu)
+            chosen = open_tensorrt(find_model(_default(is_detector) if name == "auto" else name))
         except PoseRosError as error:
             if backend == "tensorrt":
                 raise
@@ -56,3 +56,8 @@ def load_model(name: str, backend: str = "auto", threads: int = 0, *, is_detecto
             reason = "TensorRT works here" if backend == "auto" else reason
     logger.info("%s runs on %s: %s", on_cpu.info.network, chosen.name, reason)
     return Model(on_cpu.info, chosen, reason)
+
+
+def _default(is_detector: bool) -> str:
+    """The model `auto` on a GPU. On a CPU, it is this one's INT8 copy."""
+    return "detector" if is_detector else "uvit-n"

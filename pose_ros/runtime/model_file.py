@@ -17,7 +17,6 @@ FORMAT_VERSION = 1
 INPUT, OUTPUT = "images", "results"
 DECODER_NODES = "/decoder/"  # nodes with this prefix turn maps into coordinates, and must stay in float32
 WEIGHTS = Path(__file__).parents[1] / "weights"
-DEFAULT_MODEL = "uvit-n"
 _METADATA_KEY = "pose_ros"
 
 
@@ -46,10 +45,14 @@ class ModelInfo:
             ) from error
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(WEIGHTS.glob("*.onnx"))}
+
+
 def find_model(name: str) -> Path:
-    """The file behind `auto`, the name of a shipped model, or a path."""
-    shipped = {path.stem: path for path in sorted(WEIGHTS.glob("*.onnx"))}
-    path = shipped.get(DEFAULT_MODEL if name == "auto" else name, Path(name).expanduser())
+    """The file behind the name of a shipped model, or a path."""
+    shipped = shipped_models()
+    path = shipped.get(name, Path(name).expanduser())
     if not path.is_file():
-        raise PoseRosError(f"'{name}' is neither a file nor a shipped model ({', '.join(['auto', *shipped])})")
+        raise PoseRosError(f"'{name}' is neither a file nor a shipped model ({', '.join(shipped)})")
     return path

@@ -1,5 +1,6 @@
 """Which joints a model gives, and how they connect."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,17 @@ class Skeleton:
         return self.find(f"left_{part}", f"right_{part}")
 
     @classmethod
+    def named(cls, names: Sequence[str], bones: Sequence[tuple[int, int]] = ()) -> "Skeleton":
+        """COCO's or MPII's if these are its joints. Otherwise it borrows COCO's spreads, and by default its bones."""
+        joints = tuple(name.strip().lower().replace(" ", "_").replace("-", "_") for name in names)
+        for known in (COCO, MPII):
+            if joints == known.joints:
+                return known
+        ends = [(COCO.joints[a], COCO.joints[b]) for a, b in COCO.bones]
+        bones = bones or [(joints.index(a), joints.index(b)) for a, b in ends if a in joints and b in joints]
+        return cls(joints, tuple(bones), _sigmas(joints))
+
+    @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "Skeleton":
         return cls(tuple(fields["joints"]), tuple((a, b) for a, b in fields["bones"]), tuple(fields["sigmas"]))
 
@@ -49,4 +61,24 @@ COCO = Skeleton(
         (7, 9), (8, 10), (5, 11), (6, 12), (11, 12), (11, 13), (12, 14), (13, 15), (14, 16),
     ),
     sigmas=(0.026, *(sigma for sigma in _PAIRS.values() for _ in range(2))),
+)  # fmt: skip
+
+
+def _sigmas(joints: Sequence[str]) -> tuple[float, ...]:
+    known = dict(zip(COCO.joints, COCO.sigmas, strict=True))
+    return tuple(known.get(name, 0.07) for name in joints)
+
+
+_MPII_JOINTS = (
+    "right_ankle", "right_knee", "right_hip", "left_hip", "left_knee", "left_ankle", "pelvis", "thorax", "upper_neck",
+    "head_top", "right_wrist", "right_elbow", "right_shoulder", "left_shoulder", "left_elbow", "left_wrist",
+)  # fmt: skip
+
+MPII = Skeleton(
+    joints=_MPII_JOINTS,
+    bones=(
+        (0, 1), (1, 2), (2, 6), (6, 3), (3, 4), (4, 5), (6, 7), (7, 8),
+        (8, 9), (10, 11), (11, 12), (12, 7), (7, 13), (13, 14), (14, 15),
+    ),
+    sigmas=_sigmas(_MPII_JOINTS),
 )  # fmt: skip

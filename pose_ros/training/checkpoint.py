@@ -11,7 +11,8 @@ from torch import nn
 from pose_ros.arrays import Size
 from pose_ros.errors import PoseRosError
 from pose_ros.files import replacing
-from pose_ros.networks import build_network
+from pose_ros.networks import Options, build_network
+from pose_ros.networks.decoding import Loss
 from pose_ros.runtime.model_file import WEIGHTS
 from pose_ros.runtime.skeleton import Skeleton
 
@@ -26,9 +27,12 @@ class Checkpoint:
     weights: dict[str, torch.Tensor]
     step: int = 0
     optimisers: list[dict[str, Any]] = field(default_factory=list)
+    options: Options = field(default_factory=dict)
+    loss: Loss = "softmax"
+    flip_test: bool = False
 
     def build(self) -> nn.Module:
-        network = build_network(self.network, len(self.skeleton))
+        network = build_network(self.network, len(self.skeleton), self.options)
         network.load_state_dict(self.weights)
         return network
 
@@ -43,6 +47,9 @@ class Checkpoint:
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
+        if not path.is_file():
+            shipped = ", ".join(sorted(each.stem for each in WEIGHTS.glob("*.pt")))
+            raise PoseRosError(f"'{path}' is neither a file nor a shipped checkpoint ({shipped})")
         try:
             # weights_only: a checkpoint from a stranger must not run code.
             fields = dict(torch.load(path, map_location="cpu", weights_only=True))

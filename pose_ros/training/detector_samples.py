@@ -1,40 +1,40 @@
-"""Augmented views of whole photos, with a target for each cell of the detector's output."""
+"""Plans views of whole photos, with a target for each cell of the detector's output."""
 
 import numpy as np
 
-from pose_ros.arrays import Array, Image, Size
+from pose_ros.arrays import Array, Size
 from pose_ros.networks.detector import STRIDE
 from pose_ros.perception.boxes import areas, centres, clip_boxes, sides
-from pose_ros.perception.crop import crop_transform, cut, to_crop
-from pose_ros.training.annotations import Photo
-from pose_ros.training.photo_cache import PhotoCache
-from pose_ros.training.photometric import degrade
+from pose_ros.perception.crop import crop_transform, to_crop
+from pose_ros.training.labels import Photo
 from pose_ros.training.recipe import Recipe
-from pose_ros.training.sampling import WeightedChoice
+from pose_ros.training.sampling import NO_COVER, View, WeightedChoice, mirror, whole
 
 
 class DetectorSamples:
-    def __init__(self, photos: list[Photo], recipe: Recipe, cache: PhotoCache) -> None:
-        self._cache = cache
-        self._photos = WeightedChoice(photos, [recipe.source_weights.get(photo.source, 1.0) for photo in photos])
+    def __init__(self, photos: list[Photo], recipe: Recipe) -> None:
+        weights = [recipe.source_weights.get(photo.source, 1.0) for photo in photos]
+        self._photos = WeightedChoice(list(enumerate(photos)), weights)
 
-    def draw(self, size: Size, random: np.random.Generator) -> tuple[Image, Array]:
-        photo = self._photos.draw(random)
-        image = self._cache.read(photo.path)
-        extent = np.array(image.shape[1::-1])
+    def __len__(self) -> int:
+        return len(self._photos.items)
+
+    def draw(self, size: Size, random: np.random.Generator) -> View:
+        index, photo = self._photos.draw(random)
+        extent = np.array(photo.size[::-1])
         # From the whole photo with a border, to a close-up that cuts people off.
         view = np.sqrt(extent.prod()) * np.exp(random.uniform(-0.6, 0.45))
         corner = random.uniform(0, 1, 2) * (extent - view)
         transform = crop_transform(np.concatenate([corner, corner + view]), size, margin=1.0)
         if random.random() < 0.5:
-            transform = transform @ np.array([[-1, 0, size[1] - 1], [0, 1, 0], [0, 0, 1]])
+            transform = mirror(transform, size)
 
-        corners = to_crop(np.array([person.box for person in photo.people]).reshape(-1, 2, 2), transform)
-        whole = np.concatenate([corners.min(1), corners.max(1)], 1)
-        boxes = clip_boxes(whole, size)
+        corners = to_crop(photo.boxes.reshape(-1, 2, 2), transform)
+        unclipped = np.concatenate([corners.min(1), corners.max(1)], 1)
+        boxes = clip_boxes(unclipped, size)
         doubtful = np.array([person.crowd for person in photo.people], bool)
-        doubtful |= (areas(boxes) < 0.25 * areas(whole)) | (sides(boxes).max(1) < 14)
-        return degrade(cut(image, transform, size), random), cell_targets(boxes, doubtful, size)
+        doubtful |= (areas(boxes) < 0.25 * areas(unclipped)) | (sides(boxes).max(1) < 14)
+        return View(np.array(index), transform, whole(photo.size), NO_COVER, cell_targets(boxes, doubtful, size))
 
 
 def cell_targets(boxes: Array, doubtful: Array, size: Size) -> Array:

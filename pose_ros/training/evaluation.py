@@ -1,4 +1,4 @@
-"""Scores a model with COCO's own scorer, through the code that the node runs."""
+"""Scores a model with COCO's own scorer and MPII's PCKh, through the code that the node runs."""
 
 import contextlib
 import io
@@ -12,13 +12,14 @@ from tqdm import tqdm
 from pose_ros.arrays import Array, Image
 from pose_ros.errors import PoseRosError
 from pose_ros.media import read_image
-from pose_ros.perception.boxes import sides
 from pose_ros.perception.estimator import person_scores
 from pose_ros.perception.pipeline import Pipeline
-from pose_ros.training.annotations import Annotations, Photo
+from pose_ros.training.formats.coco import as_coco
+from pose_ros.training.labels import Annotations, Photo
 
 Result = dict[str, Any]
 _FIGURES = ("AP", "AP50", "AP75", "AP_medium", "AP_large", "AR")
+_NOT_IN_MEAN = ("pelvis", "thorax")  # as in MPII's own scoring
 
 
 def predict(pipeline: Pipeline, data: Annotations, true_boxes: bool) -> list[Result]:
@@ -45,7 +46,9 @@ def score(results: list[Result], data: Annotations) -> dict[str, float]:
     if not results:
         return dict.fromkeys(_FIGURES, 0.0)
     with contextlib.redirect_stdout(io.StringIO()):
-        truth = _as_coco(data)
+        truth = COCO()
+        truth.dataset = as_coco(data)
+        truth.createIndex()
         scorer = COCOeval(truth, truth.loadRes([dict(result) for result in results]), "keypoints")
         scorer.params.kpt_oks_sigmas = np.array(data.skeleton.sigmas)
         scorer.evaluate()
@@ -54,35 +57,29 @@ def score(results: list[Result], data: Annotations) -> dict[str, float]:
     return {name: round(100 * float(value), 1) for name, value in zip(_FIGURES, scorer.stats, strict=False)}
 
 
+def pckh(results: list[Result], data: Annotations) -> dict[str, dict[str, float]]:
+    """For results from true boxes: the percentage of each joint within a half, and a tenth, of the head's size."""
+    people = [person for photo in data.photos for person in photo.posed]
+    if not people or people[0].head_size is None:
+        return {}
+    truth, heads = np.array([person.keypoints for person in people]), np.array([[p.head_size] for p in people])
+    found = np.reshape([result["keypoints"] for result in results], truth.shape)
+    errors, labelled = np.linalg.norm((found - truth)[..., :2], axis=-1) / heads, truth[..., 2] > 0
+    groups = {name: [index] for index, name in enumerate(data.skeleton.joints)}
+    groups["mean"] = [indices[0] for name, indices in groups.items() if name not in _NOT_IN_MEAN]
+    return {
+        f"PCKh@{limit}": {
+            name: round(100 * float((errors[:, joints][labelled[:, joints]] <= limit).mean()), 1)
+            for name, joints in groups.items()
+            if labelled[:, joints].any()
+        }
+        for limit in (0.5, 0.1)
+    }
+
+
 def _skeletons(pipeline: Pipeline, photo: Photo, image: Image, true_boxes: bool) -> tuple[Array, Array]:
     if not true_boxes:
         people = pipeline(image)
         return people.keypoints, people.scores
-    boxes = [person.box for person in photo.people if person.keypoints[:, 2].any() and not person.crowd]
-    keypoints = pipeline.estimator.estimate(image, np.array(boxes))
+    keypoints = pipeline.estimator.estimate(image, np.array([person.box for person in photo.posed]))
     return keypoints, person_scores(keypoints)
-
-
-def _as_coco(data: Annotations) -> COCO:
-    people = [(photo, person) for photo in data.photos for person in photo.people]
-    truth = COCO()
-    truth.dataset = {
-        "info": {},
-        "images": [{"id": photo.id} for photo in data.photos],
-        "categories": [{"id": data.category_id}],
-        "annotations": [
-            {
-                "id": number,
-                "image_id": photo.id,
-                "category_id": data.category_id,
-                "iscrowd": int(person.crowd),
-                "area": person.area,
-                "bbox": [*person.box[:2], *sides(person.box)],
-                "keypoints": person.keypoints.ravel().tolist(),
-                "num_keypoints": int((person.keypoints[:, 2] > 0).sum()),
-            }
-            for number, (photo, person) in enumerate(people, 1)
-        ],
-    }
-    truth.createIndex()
-    return truth

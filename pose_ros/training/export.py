@@ -4,32 +4,34 @@ import io
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
+from onnx import helper
 from torch import nn
 
 from pose_ros.files import replacing
 from pose_ros.networks import DETECTOR
-from pose_ros.networks.decoding import BoxDecoder, Deployed, KeypointDecoder
+from pose_ros.networks.decoding import BoxDecoder, Deployed, FlipTest, KeypointDecoder, QuarterPixelDecoder
 from pose_ros.perception.crop import PERSON_MARGIN
 from pose_ros.runtime.model_file import INPUT, OUTPUT, ModelInfo
+from pose_ros.runtime.packing import pack_weights
 from pose_ros.training.checkpoint import Checkpoint
 
 OPSET = 17  # what every supported TensorRT reads
 
 
 def deployed(checkpoint: Checkpoint) -> Deployed:
-    is_detector = checkpoint.network == DETECTOR
-    decoder = BoxDecoder() if is_detector else KeypointDecoder(checkpoint.input_size, checkpoint.skeleton)
-    return Deployed(checkpoint.build(), decoder).eval()
+    network, size = checkpoint.build(), checkpoint.input_size
+    if checkpoint.network == DETECTOR:
+        return Deployed(network, BoxDecoder()).eval()
+    decoder = QuarterPixelDecoder(size) if checkpoint.loss == "mse" else KeypointDecoder(size, checkpoint.skeleton)
+    return Deployed(FlipTest(network, checkpoint.skeleton) if checkpoint.flip_test else network, decoder).eval()
 
 
-def export(checkpoint: Checkpoint, path: Path) -> None:
+def export(checkpoint: Checkpoint, path: Path, *, small: bool = False) -> None:
     images = torch.zeros(1, *checkpoint.input_size, 3, dtype=torch.uint8)
     model = to_onnx(deployed(checkpoint), {INPUT: images}, OUTPUT)
-    _pack_weights(model.graph)
+    pack_weights(model.graph, small=small)
     skeleton, margin = (None, 1.0) if checkpoint.network == DETECTOR else (checkpoint.skeleton, PERSON_MARGIN)
     write_model(model, ModelInfo(checkpoint.network, checkpoint.input_size, skeleton, margin), path)
 
@@ -57,12 +59,3 @@ def write_model(model: onnx.ModelProto, info: ModelInfo, path: Path) -> None:
     helper.set_model_props(model, info.to_metadata())
     with replacing(path) as scratch:
         scratch.write_bytes(model.SerializeToString())
-
-
-def _pack_weights(graph: onnx.GraphProto) -> None:
-    """Halves the file: weights are stored as fp16, behind a Cast that a runtime folds away on loading."""
-    for weight in graph.initializer:
-        if weight.data_type == onnx.TensorProto.FLOAT and len(weight.dims) > 1:
-            name, packed = weight.name, f"{weight.name}/fp16"
-            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight).astype(np.float16), packed))
-            graph.node.insert(0, helper.make_node("Cast", [packed], [name], packed, to=onnx.TensorProto.FLOAT))

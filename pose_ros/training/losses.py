@@ -7,24 +7,33 @@ from torch.nn import functional as F
 from pose_ros.networks.decoding import ABSENT_LOGIT, box_distances, detection_logits, target_sigma
 
 
-def heatmap_loss(logits: Tensor, targets: Tensor, input_height: int) -> Tensor:
+def softmax_loss(logits: Tensor, targets: Tensor, input_height: int, taught: Tensor | None = None) -> Tensor:
     """Cross-entropy over every cell plus one more outcome, "not to be seen", against a Gaussian at the joint.
 
-    `targets` is (batch, joints, 4): x, y, presence, weight.
+    `targets` is (batch, joints, 4): x, y, presence, weight. `taught` maps take the Gaussian's place by their sum.
     """
-    rows, columns = logits.shape[2:]
-    stride = input_height / rows
-    sigma = target_sigma(input_height) / stride
-    x, y, presence, weight = targets.unbind(-1)
-
-    def gaussian(centre: Tensor, cells: int) -> Tensor:
-        offsets = torch.arange(cells, device=logits.device) - ((centre[..., None] + 0.5) / stride - 0.5)
-        return torch.softmax(-0.5 * (offsets / sigma) ** 2, -1)
-
+    sigma = target_sigma(input_height)
+    across, down = (exponents.softmax(-1) for exponents in _log_gaussians(logits, targets, input_height, sigma))
     relative = logits - ABSENT_LOGIT
-    at_joint = ((relative * gaussian(x, columns)[:, :, None]).sum(-1) * gaussian(y, rows)).sum(-1)
+    at_joint = ((relative * across[:, :, None]).sum(-1) * down).sum(-1)
+    if taught is not None:
+        at_joint = at_joint * (1 - taught.sum((2, 3))) + (relative * taught).sum((2, 3))
     total = F.softplus(relative.flatten(2).logsumexp(-1))
-    return (weight * (total - presence * at_joint)).mean()
+    return (targets[..., 3] * (total - targets[..., 2] * at_joint)).mean()
+
+
+def mse_loss(heatmaps: Tensor, targets: Tensor, input_height: int, sigma: float) -> Tensor:
+    """The papers' loss: squared error against a Gaussian of height 1, for labelled joints only."""
+    across, down = (exponents.exp() for exponents in _log_gaussians(heatmaps, targets, input_height, sigma))
+    errors = (heatmaps - down[..., None] * across[:, :, None]).square().mean((2, 3))
+    return (targets[..., 3] * (targets[..., 2] > 0) * errors).mean()
+
+
+def _log_gaussians(maps: Tensor, targets: Tensor, input_height: int, sigma: float) -> list[Tensor]:
+    """Over the maps' columns, and over their rows. `sigma` is in input pixels."""
+    stride = input_height / maps.shape[2]
+    middles = [(torch.arange(cells, device=maps.device) + 0.5) * stride - 0.5 for cells in maps.shape[:1:-1]]
+    return [-0.5 * ((middles[axis] - targets[..., axis, None]) / sigma) ** 2 for axis in range(2)]
 
 
 def detection_loss(maps: Tensor, targets: Tensor) -> Tensor:

@@ -1,13 +1,22 @@
-"""A training run's settings, read from YAML."""
+"""A training run's settings, read from YAML. docs/training.md explains each."""
 
+import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    model_validator,
+)
 
 from pose_ros.errors import PoseRosError
-from pose_ros.training.validation import validated
+from pose_ros.networks.decoding import Loss
+from pose_ros.training.validation import read_yaml, validated
 
 RECIPES = Path(__file__).with_name("recipes")
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -20,24 +29,58 @@ class _Strict(BaseModel):
 
 class Stage(_Strict):
     size: tuple[Side, Side]  # height, width
-    steps: PositiveInt
+    steps: NonNegativeInt = 0
+    epochs: NonNegativeFloat = 0
+
+    @model_validator(mode="after")
+    def _one_length(self) -> "Stage":
+        if bool(self.steps) == bool(self.epochs):
+            raise ValueError("give either steps or epochs")
+        return self
+
+
+class ClassicAugmentation(_Strict):
+    """What the papers use, in place of a robot's view."""
+
+    rotation: Annotated[float, Field(ge=0, le=180)]  # degrees either way
+    scale: tuple[PositiveFloat, PositiveFloat]
+    half_body: Share = 0
 
 
 class Recipe(_Strict):
     network: str
+    options: dict[str, bool | int | str] = {}
+    imagenet: bool = True
     stages: list[Stage] = Field(min_length=1)
-    model_size: tuple[Side, Side] | None = None  # of the exported model; the last stage's by default
+    model_size: tuple[Side, Side] | None = None
     batch_size: Annotated[int, Field(ge=2)] = 64
+    seed: NonNegativeInt = 0
+
+    optimiser: Literal["muon", "adamw"] = "muon"
     muon_rate: PositiveFloat = 0.01
     adam_rate: PositiveFloat = 0.003
     weight_decay: NonNegativeFloat = 0.02
     warmup_steps: NonNegativeInt = 100
-    decay_share: Share = 0.6  # the rate falls to zero over this last part of the run
-    empty_share: Share = 0.05  # of crops that show nobody
-    decoy_share: Share = 0.0  # of crops that show what the detector mistakes for people, in photos of nobody
-    source_weights: dict[str, NonNegativeFloat] = {}  # by the `source` field of a COCO file's images
-    hold_out_empty: NonNegativeInt = 0  # leaves out photos of nobody whose id is a multiple of this
-    seed: NonNegativeInt = 0
+    decay_share: Share = 0.6
+    rate_drops: dict[Share, Share] = {}
+
+    loss: Loss = "softmax"
+    mse_sigma: PositiveFloat = 8
+    flip_test: bool = False
+
+    augmentation: ClassicAugmentation | None = None
+    empty_share: Share = 0.05
+    decoy_share: Share = 0.0
+    source_weights: dict[str, NonNegativeFloat] = {}
+    hold_out_empty: NonNegativeInt = 0
+
+    def in_steps(self, epoch: int) -> "Recipe":
+        """With every stage's length in steps, for a data set of `epoch` samples."""
+        stages = [
+            Stage(size=stage.size, steps=stage.steps or math.ceil(stage.epochs * epoch / self.batch_size))
+            for stage in self.stages
+        ]
+        return self.model_copy(update={"stages": stages})
 
     @property
     def steps(self) -> int:
@@ -52,15 +95,19 @@ class Recipe(_Strict):
 
     def rate_factor(self, step: int) -> float:
         remaining = (self.steps - step) / max(self.decay_share * self.steps, 1)
-        return min(1.0, (step + 1) / (self.warmup_steps + 1), remaining)
+        drops = [factor for share, factor in self.rate_drops.items() if step >= share * self.steps]
+        return min(1.0, (step + 1) / (self.warmup_steps + 1), remaining, *drops)
 
 
-def read_recipe(name_or_path: str) -> Recipe:
-    shipped = {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
-    path = shipped.get(name_or_path, Path(name_or_path))
+def shipped_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(RECIPES.glob("*.yaml"))}
+
+
+def read_recipe(name_or_path: str, default_network: str | None = None) -> Recipe:
+    path = shipped_recipes().get(name_or_path, Path(name_or_path))
     if not path.is_file():
-        raise PoseRosError(f"'{name_or_path}' is neither a file nor one of the recipes {', '.join(shipped)}")
-    try:
-        return validated(Recipe, yaml.safe_load(path.read_bytes()), path)
-    except yaml.YAMLError as error:
-        raise PoseRosError(f"{path} is not valid YAML: {error}") from error
+        raise PoseRosError(f"'{name_or_path}' is neither a file nor one of the recipes {', '.join(shipped_recipes())}")
+    content = read_yaml(path)
+    if default_network and isinstance(content, dict):
+        content.setdefault("network", default_network)
+    return validated(Recipe, content, path)

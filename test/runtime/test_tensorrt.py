@@ -11,13 +11,13 @@ import pytest
 
 import pose_ros.runtime.tensorrt
 from pose_ros import PoseRosError
-from pose_ros.runtime.model_file import INPUT, WEIGHTS, find_model
+from pose_ros.runtime.model_file import INPUT, find_model, shipped_models
 from pose_ros.runtime.onnx_runtime import OnnxRuntimeBackend
 from pose_ros.runtime.tensorrt.build import build_engine
 from pose_ros.runtime.tensorrt.cache import cache_key, trusted_engine
 from pose_ros.runtime.tensorrt.precision import graph_in_precision
 
-SHIPPED = sorted(WEIGHTS.glob("*.onnx"))
+SHIPPED = [path for name, path in shipped_models().items() if not name.endswith("-int8")]
 SOURCES = Path(pose_ros.runtime.tensorrt.__file__).parent
 # The class of TensorRT object that each variable in the back end holds.
 CLASSES = {
@@ -33,12 +33,6 @@ CLASSES = {
 }
 
 
-@pytest.fixture(scope="module")
-def trt():
-    pytest.importorskip("tensorrt_rtx_libs", reason="TensorRT-RTX, which builds without a GPU, is not installed")
-    return pytest.importorskip("tensorrt_rtx_bindings")
-
-
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
 def test_each_shipped_model_builds_in_both_precisions(trt, path):
     model = OnnxRuntimeBackend(path, 1)
@@ -46,9 +40,14 @@ def test_each_shipped_model_builds_in_both_precisions(trt, path):
     assert path.stat().st_size / 2 < len(half) < len(full)
 
 
+def test_an_int8_model_is_left_to_the_cpu(trt):
+    with pytest.raises(PoseRosError, match="made for the CPU"):
+        build_engine(trt, find_model("uvit-n-int8"), (192, 144), 1, "fp16")
+
+
 def test_a_failed_build_gives_tensorrts_reason(trt):
     with pytest.raises(PoseRosError, match=r"could not build an engine.*[Dd]imension"):
-        build_engine(trt, find_model("auto"), (64, 64), 1, "fp16")
+        build_engine(trt, find_model("uvit-n"), (64, 64), 1, "fp16")
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.stem)
@@ -91,7 +90,7 @@ class StandIn:
     name, max_batch = "stand-in", 4
 
     def __init__(self, **faults):
-        self.reference, self.faults, self.built = OnnxRuntimeBackend(find_model("auto"), 1), faults, []
+        self.reference, self.faults, self.built = OnnxRuntimeBackend(find_model("uvit-n"), 1), faults, []
 
     def open(self):
         return trusted_engine("key", self.build, self.load, self.reference)

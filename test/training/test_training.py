@@ -1,82 +1,26 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
-import cv2
-import numpy as np
 import pytest
 import torch
 import yaml
+from labelled import TINY
 
 from pose_ros import PoseRosError
 from pose_ros.cli.main import main
-from pose_ros.runtime.skeleton import COCO
+from pose_ros.runtime.model import load_model
 from pose_ros.training import trainer
-from pose_ros.training.annotations import read_annotations
 from pose_ros.training.checkpoint import Checkpoint
 from pose_ros.training.evaluation import score
-from pose_ros.training.photo_cache import PhotoCache
-from pose_ros.training.pose_samples import PoseSamples
+from pose_ros.training.hardware import Hardware
 from pose_ros.training.recipe import RECIPES, Recipe, read_recipe
-
-TINY = {
-    "network": "uvit-n",
-    "stages": [{"size": [64, 48], "steps": 3}, {"size": [32, 32], "steps": 3}],
-    "batch_size": 4,
-}
-
-
-def write_data(folder, image, keypoints, box):
-    cv2.imwrite(str(folder / "é 1.png"), image)
-    joints = [value for x, y, sureness in keypoints for value in (float(x), float(y), 2 * int(sureness > 0.5))]
-    content = {
-        "images": [{"id": 7, "file_name": "é 1.png"}],
-        "annotations": [{"image_id": 7, "category_id": 1, "bbox": box, "keypoints": joints}],
-        "categories": [{"id": 1, "keypoints": list(COCO.joints)}],
-    }
-    (folder / "data.json").write_text(json.dumps(content))
-    return ["--annotations", str(folder / "data.json"), "--images", str(folder)]
-
-
-@pytest.fixture
-def data_options(tmp_path, pipeline, photo):
-    keypoints = pipeline.estimator.estimate(photo, np.array([[10.0, 15, 505, 510]]))[0]
-    return write_data(tmp_path, photo, keypoints, [10, 15, 495, 495])
-
-
-@pytest.fixture
-def data(tmp_path, data_options):
-    return read_annotations(tmp_path / "data.json", tmp_path)
-
-
-def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, monkeypatch):
-    image = np.zeros((300, 300, 3), np.uint8)
-    keypoints = np.column_stack(
-        [110 + 5 * np.random.default_rng(0).permutation(17), 30 + 14 * np.arange(17), np.ones(17, int)]
-    )
-    for index, point in enumerate(keypoints[:, :2].tolist()):
-        cv2.circle(image, point, 6, (15 * (index + 1),) * 3, cv2.FILLED)
-    write_data(tmp_path, image, keypoints, [100, 20, 100, 250])
-    monkeypatch.setattr("pose_ros.training.pose_samples.degrade", lambda crop, _: crop)
-    samples = PoseSamples(
-        read_annotations(tmp_path / "data.json", tmp_path).photos, COCO, Recipe(**TINY), PhotoCache(1)
-    )
-    random, kinds = np.random.default_rng(0), set()
-    for _ in range(200):
-        crop, targets = samples.draw((256, 192), random)
-        joints = np.flatnonzero(
-            (targets[:, 2] == 1) & (targets[:, :2] > 1).all(1) & (targets[:, :2] < (190, 254)).all(1)
-        )
-        x, y = targets[joints, :2].round().astype(int).T
-        painted = crop[y, x, 0] / 15 - 1
-        flipped = (painted == np.array(COCO.mirrored)[joints]).sum() > (painted == joints).sum()
-        # A joint on the very edge of a cut or a cover may be blended with it.
-        assert (painted != (np.array(COCO.mirrored)[joints] if flipped else joints)).sum() <= 1
-        kinds.add("empty" if not len(joints) else "flipped" if flipped else "plain")
-    assert kinds == {"empty", "flipped", "plain"}
 
 
 def test_an_interrupted_run_resumes_exactly(data, tmp_path, monkeypatch):
-    recipe, hardware = Recipe(**TINY), trainer.Hardware("cpu")
+    recipe, hardware = Recipe(**TINY), Hardware(torch.device("cpu"))
     monkeypatch.setattr(trainer, "_SAVE_EVERY", 2)
     whole = trainer.train(recipe, data, tmp_path / "whole", hardware)
     with monkeypatch.context() as patch:
@@ -119,34 +63,8 @@ def test_scoring_is_100_for_the_truth_and_0_far_from_it(data, data_options, tmp_
     assert score([{**result, "keypoints": [value + 200 for value in result["keypoints"]]}], data)["AP"] == 0
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ('"image_id": 7', '"image_id": 8', "annotations.0: no image has the id 8"),
-        ("1.png", "2.png", "images.0: .*2.png does not exist"),
-        ("15, 495, ", "15, -495, ", "annotations.0.bbox.2"),
-        (", 0]", "]", "annotations.0: keypoints has 50 numbers"),
-        ("]}]}", "]", "is not JSON"),
-    ],
-)
-def test_a_faulty_annotation_is_named(data, tmp_path, old, new, cause):
-    path = tmp_path / "data.json"
-    path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(PoseRosError, match=f"data.json.*{cause}"):
-        read_annotations(path, tmp_path)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_files_from_windows_editors(data, tmp_path, encoding):
-    for source in (tmp_path / "data.json", RECIPES / "uvit-n.yaml"):
-        text = source.read_text().replace("0.02", "2e-2") if source.suffix == ".yaml" else source.read_text()
-        (tmp_path / f"saved{source.suffix}").write_text(text, encoding, newline="\r\n")
-    assert read_recipe(str(tmp_path / "saved.yaml")) == read_recipe("uvit-n")
-    assert read_annotations(tmp_path / "saved.json", tmp_path).photos[0].path == data.photos[0].path
-
-
 def test_every_shipped_recipe_reads_and_a_mistyped_key_is_named(tmp_path):
-    assert all(read_recipe(path.stem).steps for path in RECIPES.glob("*.yaml"))
+    assert all(read_recipe(path.stem, "uvit-n").in_steps(100).steps for path in RECIPES.glob("*.yaml"))
     (tmp_path / "recipe.yaml").write_text(yaml.safe_dump({**TINY, "batchsize": 8}))
     with pytest.raises(PoseRosError, match="batchsize"):
         read_recipe(str(tmp_path / "recipe.yaml"))
@@ -161,3 +79,44 @@ def test_loading_a_checkpoint_runs_no_code(tmp_path):
     with pytest.raises(PoseRosError, match="not a pose_ros checkpoint"):
         Checkpoint.load(tmp_path / "trap.pt")
     assert not (tmp_path / "ran").exists()
+
+
+def test_two_processes_under_torchrun_train_one_network_and_resume_it(data_options, tmp_path):
+    program = (
+        "import os, sys, torch; from pose_ros.cli.main import main; from pose_ros.training import trainer\n"
+        "def recording(*given, train=trainer.train):\n"
+        "    torch.save((result := train(*given)).weights, f'{sys.argv[-1]}{os.environ[\"RANK\"]}.pt')\n"
+        "    return result\n"
+        "trainer.train = recording; sys.exit(main())"
+    )
+    (tmp_path / "program.py").write_text(program)
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump({**TINY, "stages": TINY["stages"][:1]}))
+    options = ["train", str(tmp_path / "recipe.yaml"), *data_options, "--output", str(tmp_path / "run")]
+    assert main(options) == 0
+    first = Checkpoint.load(tmp_path / "run/last.pt")
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(TINY))
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--local-addr=127.0.0.1"]
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0"]
+    environment = {**os.environ, "GLOO_SOCKET_IFNAME": "lo"}
+    subprocess.run([*torchrun, *meeting, tmp_path / "program.py", *options], env=environment, check=True, timeout=200)
+    last, other = Checkpoint.load(tmp_path / "run/last.pt"), torch.load(tmp_path / "run1.pt")
+    assert (first.step, last.step) == (3, 6)
+    assert torch.equal(last.weights["heatmaps.weight"], other["heatmaps.weight"])
+    assert not torch.equal(last.weights["heatmaps.weight"], first.weights["heatmaps.weight"])
+    # Each saw its own samples.
+    assert not torch.equal(last.weights["up4.1.running_mean"], other["up4.1.running_mean"])
+
+
+def test_a_papers_recipe_keeps_its_schedule_loss_and_options(data_options, tmp_path):
+    paper = read_recipe("paper-sepam-hrnet").in_steps(3200)
+    assert [paper.rate_factor(100 * epoch) for epoch in (0, 169, 171, 201)] == [1, 1, 0.1, 0.01]
+    assert paper.steps == 21000
+
+    recipe = yaml.safe_load((RECIPES / "paper-uvit.yaml").read_text())
+    recipe |= {"stages": [{"size": [64, 48], "epochs": 8}], "batch_size": 4, "options": {"fusion": "out"}}
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(recipe))
+    options = [*data_options, "--network", "uvit-s", "--output", str(tmp_path / "run")]
+    assert main(["train", str(tmp_path / "recipe.yaml"), *options]) == 0
+    saved = Checkpoint.load(tmp_path / "run/weights.pt")
+    assert (saved.step, saved.options, saved.loss, saved.flip_test) == (2, {"fusion": "out"}, "mse", True)
+    assert load_model(str(tmp_path / "run/model.onnx")).info.network == "uvit-s"

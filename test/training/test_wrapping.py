@@ -3,39 +3,14 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-import torch
-from torch.nn import functional as F
+from sample import assert_on_sample
+from third_party import write_detector, write_network
 
 from pose_ros import Pipeline
 from pose_ros.cli.main import main
 from pose_ros.runtime.tensorrt.precision import graph_in_precision
 
 
-class FindsRed(torch.nn.Module):
-    """A third party's network, for which every joint is at the red spot."""
-
-    def __init__(self, kind, joints):
-        super().__init__()
-        self.kind, self.joints = kind, joints
-
-    def forward(self, crops):
-        red = ((crops[:, :1] - crops[:, 1:2]) / 4.3).repeat(1, self.joints, 1, 1)
-        if self.kind == "heatmaps":
-            return red[:, :, ::4, ::4]
-        doubled = F.interpolate(red, scale_factor=2.0, mode="bilinear")
-        return doubled.amax(2), doubled.amax(3)
-
-
-def write_network(path, kind, joints):
-    outputs = ["a"] if kind == "heatmaps" else ["a", "b"]
-    axes = {name: {0: "n"} for name in ("x", *outputs)}
-    names = {"input_names": ["x"], "output_names": outputs, "dynamic_axes": axes}
-    torch.onnx.export(
-        FindsRed(kind, joints), torch.zeros(1, 3, 256, 192), path, opset_version=13, dynamo=False, **names
-    )
-
-
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("kind", "joints", "options"), [("heatmaps", 17, []), ("heatmaps", 17, ["--flip"]), ("simcc", 26, [])]
 )
@@ -58,10 +33,29 @@ def test_a_wrapped_network_gives_source_pixels(tmp_path, kind, joints, options):
     assert np.abs(result[..., :2] - (100, 120)).max() < 1
 
 
-@pytest.mark.filterwarnings("ignore")
 def test_what_cannot_be_wrapped_is_explained(tmp_path, capsys):
     write_network(tmp_path / "hand.onnx", "heatmaps", 5)
     (tmp_path / "text.onnx").write_text("hello")
     for name, cause in (("hand.onnx", "17 joints or more"), ("text.onnx", "is not ONNX")):
         assert main(["wrap", str(tmp_path / name), "--output", str(tmp_path / "ours.onnx")]) == 1
         assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("family", "other"), [("yolox", "rtmdet"), ("rtmdet", "yolox")])
+def test_a_wrapped_detector_gives_source_pixels(tmp_path, capsys, family, other):
+    options = [str(write_detector(tmp_path / "theirs.onnx", family)), "--output", str(tmp_path / "ours.onnx")]
+    assert main(["wrap", *options, "--detector", other]) == 1
+    assert f"no export of {other}" in capsys.readouterr().err
+    assert main(["wrap", *options, "--detector", family]) == 0
+    image = np.zeros((256, 384, 3), np.uint8)
+    image[120:136, 216:232, 2] = 255
+    boxes, scores = Pipeline(detector=str(tmp_path / "ours.onnx")).finder.detect(image, 0.5)
+    np.testing.assert_allclose(boxes, [[192.5, 64.5, 256.5, 192.5]], atol=0.01)
+    assert scores > 0.9
+
+
+def test_rtmdet_nano_wraps_and_finds_the_sample(shared, photo, tmp_path):
+    options = ["--detector", "rtmdet", "--output", str(tmp_path / "ours.onnx")]
+    assert main(["wrap", str(shared / "models/rtmdet_nano.onnx"), *options]) == 0
+    (keypoints,) = Pipeline(detector=str(tmp_path / "ours.onnx"))(photo).keypoints
+    assert_on_sample(keypoints)

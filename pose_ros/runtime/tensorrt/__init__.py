@@ -9,7 +9,7 @@ from pose_ros.runtime.backend import Backend
 from pose_ros.runtime.onnx_runtime import OnnxRuntimeBackend
 
 
-def open_tensorrt(path: Path, reference: OnnxRuntimeBackend) -> Backend:
+def open_tensorrt(path: Path) -> Backend:
     try:
         trt = importlib.import_module("tensorrt")
         from pose_ros.runtime.tensorrt.build import build_engine
@@ -18,7 +18,7 @@ def open_tensorrt(path: Path, reference: OnnxRuntimeBackend) -> Backend:
         from pose_ros.runtime.tensorrt.engine import TensorRTBackend
     except (ImportError, OSError) as error:
         raise PoseRosError(f"TensorRT is not usable ({error}); see docs/jetson.md") from error
-    gpu = Gpu()
+    gpu, reference = Gpu(), OnnxRuntimeBackend(path)
     size, batch = reference.info.input_size, reference.max_batch
     return trusted_engine(
         cache_key(path, trt.__version__, gpu.description, batch),

@@ -6,24 +6,19 @@ import numpy as np
 import onnx
 from onnx import GraphProto, TensorProto, helper, numpy_helper
 
+from pose_ros.errors import PoseRosError
 from pose_ros.runtime.model_file import DECODER_NODES
+from pose_ros.runtime.packing import is_quantised, unpack_weights
 
 
 def graph_in_precision(path: Path, precision: str) -> onnx.ModelProto:
     model = onnx.load(path)
-    _unpack_weights(model.graph)
+    if is_quantised(model.graph):
+        raise PoseRosError(f"{path.name} is an INT8 model, which is made for the CPU")
+    unpack_weights(model.graph)
     if precision == "fp16":
         _halve_network(model.graph)
     return model
-
-
-def _unpack_weights(graph: GraphProto) -> None:
-    """Model files store weights as fp16 behind a Cast. TensorRT wants plain initialisers."""
-    stored = {weight.name: weight for weight in graph.initializer if weight.data_type == TensorProto.FLOAT16}
-    for cast in [node for node in graph.node if node.op_type == "Cast" and node.input[0] in stored]:
-        _retype(stored[cast.input[0]], np.float32)
-        stored[cast.input[0]].name = cast.output[0]
-        graph.node.remove(cast)
 
 
 def _halve_network(graph: GraphProto) -> None:

@@ -1,5 +1,4 @@
-# For --start uvit-n, on a few hundred to a few thousand people of your own.
-network: uvit-n
+# For --start with a pose network, on a few hundred to a few thousand people of your own.
 stages:
   - {size: [192, 144], steps: 1000}
 batch_size: 32

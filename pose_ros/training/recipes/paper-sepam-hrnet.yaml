@@ -1,0 +1,17 @@
+# SEPAM-HRNet's own recipe for COCO and YOGA2022.
+# When the rate drops, the sigma and the flip test are HRNet's.
+network: sepam-hrnet
+stages:
+  - {size: [256, 192], epochs: 210}
+batch_size: 32
+optimiser: adamw
+adam_rate: 0.001
+weight_decay: 0
+warmup_steps: 0
+decay_share: 0
+rate_drops: {0.81: 0.1, 0.952: 0.01}
+loss: mse
+mse_sigma: 8
+flip_test: true
+augmentation: {rotation: 45, scale: [0.65, 1.35], half_body: 0.3}
+empty_share: 0

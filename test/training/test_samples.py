@@ -1,0 +1,105 @@
+import cv2
+import numpy as np
+import onnxruntime
+import pytest
+import torch
+from labelled import TINY, write_data
+from third_party import write_teacher
+
+from pose_ros.networks import build_network
+from pose_ros.runtime.skeleton import COCO
+from pose_ros.training.batches import Batches
+from pose_ros.training.formats import read_annotations
+from pose_ros.training.hardware import Hardware
+from pose_ros.training.labels import Photo
+from pose_ros.training.photo_stores import PhotosOnDevice, PhotosOnDisk
+from pose_ros.training.photometric import degrade
+from pose_ros.training.pose_samples import PoseSamples
+from pose_ros.training.recipe import Recipe
+from pose_ros.training.sampling import draw_batch
+from pose_ros.training.teacher import Teacher
+from pose_ros.training.trainer import batch_loss
+from pose_ros.training.wrapping.pose import ImageNetInput
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.parametrize("augmentation", [None, {"rotation": 45, "scale": [0.7, 1.3], "half_body": 0.3}])
+def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, augmentation):
+    image = np.zeros((300, 300, 3), np.uint8)
+    keypoints = np.column_stack(
+        [110 + 5 * np.random.default_rng(0).permutation(17), 30 + 14 * np.arange(17), np.ones(17, int)]
+    )
+    for index, point in enumerate(keypoints[:, :2].tolist()):
+        cv2.circle(image, point, 6, (15 * (index + 1),) * 3, cv2.FILLED)
+    write_data(tmp_path, image, keypoints, [100, 20, 100, 250])
+    photos = read_annotations(tmp_path / "data.json", tmp_path).photos
+    samples = PoseSamples(photos, COCO, Recipe(**TINY, augmentation=augmentation))
+    views, kinds = draw_batch(samples, 200, (256, 192), np.random.default_rng(0)), set()
+    for crop, targets in zip(PhotosOnDisk(photos, 1).cut(views, (256, 192)).numpy(), views.targets, strict=True):
+        joints = np.flatnonzero(
+            (targets[:, 2] == 1) & (targets[:, :2] > 1).all(1) & (targets[:, :2] < (190, 254)).all(1)
+        )
+        x, y = targets[joints, :2].round().astype(int).T
+        painted = crop[y, x, 0] / 15 - 1
+        flipped = (painted == np.array(COCO.mirrored)[joints]).sum() > (painted == joints).sum()
+        # A joint on the very edge of a cut may be blended with it.
+        assert (painted != (np.array(COCO.mirrored)[joints] if flipped else joints)).sum() <= 1
+        kinds.add("empty" if not len(joints) else "flipped" if flipped else "plain")
+    assert kinds == {"empty", "flipped", "plain"}
+
+
+def test_photos_on_the_device_give_the_same_crops(data, photo, tmp_path):
+    cv2.imwrite(str(tmp_path / "other.png"), photo[:300, 100:])
+    photos = [Photo(1, tmp_path / "other.png", data.photos[0].people), *data.photos]
+    views = draw_batch(PoseSamples(photos, COCO, Recipe(**TINY)), 64, (64, 48), np.random.default_rng(0))
+    assert len(np.unique(views.window, axis=0)) > 2
+    on_disk, on_device = (
+        store.cut(views, (64, 48)) for store in (PhotosOnDisk(photos, 1), PhotosOnDevice(photos, CPU))
+    )
+    errors = (on_disk.float() - on_device).abs()
+    assert errors.max() <= 8  # older OpenCV rounds places to a 32nd of a pixel
+    assert errors.mean() < 0.2
+
+
+def test_degrading_moves_nothing_and_makes_some_images_grey_dim_or_covered():
+    images = torch.zeros(300, 32, 32, 3, dtype=torch.uint8)
+    images[:, 10:17, 14:21] = torch.tensor([250, 200, 150])
+    covers = np.zeros((300, 4), int)
+    covers[:20] = (12, 8, 23, 19)
+    degraded = degrade(images, covers, np.random.default_rng(0)).float()
+    brightness = degraded[20:].mean(3)
+    lit = brightness > brightness.amax((1, 2), keepdim=True) / 2
+    assert all((mask.nonzero().float().mean(0) - torch.tensor([13, 17])).abs().max() < 0.6 for mask in lit)
+    assert 0.04 < (degraded[20:, 13, 17].std(1) == 0).float().mean() < 0.2
+    assert 0.02 < (brightness[:, 13, 17] < 100).float().mean() < 0.15
+    assert ((degraded[:20, 13, 17] - degraded[:20, 9, 13]).abs().amax(1) < 15).sum() >= 10
+
+
+def test_the_teachers_maps_lie_on_the_students_cells(tmp_path):
+    x, y = np.meshgrid(np.arange(96), np.arange(128))
+    crops = np.zeros((1, 128, 96, 3), np.uint8)
+    crops[..., 2] = 255 * np.exp(-((x - 41) ** 2 + (y - 70) ** 2) / 128)
+    taught = Teacher(write_teacher(tmp_path / "teacher.onnx"), CPU)(torch.from_numpy(crops), 32, 24)[0, 0].numpy()
+    assert taught.sum() == pytest.approx(0.5, abs=0.03)
+    middles = np.indices(taught.shape) * 4 + 1.5
+    assert (middles * taught).sum((1, 2)) / taught.sum() == pytest.approx((70, 41), abs=0.1)
+
+
+def test_the_teacher_agrees_with_onnx_runtime(shared, photo):
+    path, crops = shared / "models/tinypose_128x96.onnx", torch.from_numpy(cv2.resize(photo, (96, 128))[None])
+    expected = onnxruntime.InferenceSession(path).run(None, {"image": ImageNetInput()(crops).numpy()})[0]
+    np.testing.assert_allclose(Teacher(path, CPU).heatmaps(crops), expected, atol=1e-3)
+
+
+def test_a_step_keeps_every_pixel_on_the_device(data, tmp_path, monkeypatch):
+    """PyTorch's meta device has no values: reading one back, or mixing in a tensor from the host, is an error."""
+    monkeypatch.setattr(Hardware, "has_room_for", lambda *_: True)
+    hardware, recipe = Hardware(torch.device("meta"), workers=1), Recipe(**{**TINY, "batch_size": 64})
+    batch = next(Batches(PoseSamples(data.photos, COCO, recipe), data.photos, recipe, hardware).starting_at(5))
+    network, teacher = (
+        build_network("uvit-n", 17).to("meta"),
+        Teacher(write_teacher(tmp_path / "t.onnx"), hardware.device),
+    )
+    batch_loss(network, batch, recipe, torch.float32, teacher).backward()
+    assert all(tensor.is_meta for tensor in (*batch, *(parameter.grad for parameter in network.parameters())))
