@@ -18,6 +18,9 @@ _RETURN_COLOUR_SPREAD = 0.17
 _NEWCOMER_SECONDS = 1.0
 _AWAY_SECONDS = 0.3
 _CLOSE_CALL = 1.0
+_WIDEST_SEARCH = 2.5  # metres
+_MOST_FROM_ONE_CUE = 4.0  # so that size or depth alone cannot end a track
+_NEARBY, _UNMOVED = 0.3, 0.75  # overlaps of a person's last box and the new one
 
 
 def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: float) -> tuple[Array, Array, Array]:
@@ -38,14 +41,14 @@ def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: f
 def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     """(tracks, sightings), roughly as negative log-likelihoods."""
     gap = (stamp - tracks.last_seen)[:, None]
-    spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, 2.5)
+    spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, _WIDEST_SEARCH)
     vagueness = np.log(spread / _PLACE_SPREAD)
     place = 0.5 * (_distances(tracks, sightings, stamp) / spread) ** 2 + 1.2 * vagueness
 
     growth = np.log(sightings.scales / tracks.scales[:, None])
-    size = np.minimum(0.5 * (growth / (_SIZE_SPREAD + 0.1 * gap)) ** 2, 4)
+    size = np.minimum(0.5 * (growth / (_SIZE_SPREAD + 0.1 * gap)) ** 2, _MOST_FROM_ONE_CUE)
     approach = (sightings.ranges - tracks.ranges[:, None]) * (tracks.measured[:, None] & sightings.measured)
-    depth = np.minimum(0.5 * (approach / (_RANGE_SPREAD + gap)) ** 2, 4)
+    depth = np.minimum(0.5 * (approach / (_RANGE_SPREAD + gap)) ** 2, _MOST_FROM_ONE_CUE)
 
     difference, evidence = appearance_difference(tracks.appearance, sightings.appearance)
     sureness = evidence / (evidence + 0.5)
@@ -57,8 +60,8 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     # Light can change and a skeleton go wrong at a stroke. That must not end the track of one who has not moved,
     # nor of one who is still coming into view.
     stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
-    size *= np.where(stayed > 0.3, 0.4, 1)
-    forgiven = stayed > np.where(youth > 0, 0.3, 0.75)
+    size *= np.where(stayed > _NEARBY, 0.4, 1)
+    forgiven = stayed > np.where(youth > 0, _NEARBY, _UNMOVED)
     looks = np.where(forgiven, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
     return place + depth + looks + youth
 

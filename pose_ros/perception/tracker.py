@@ -69,31 +69,38 @@ def _inherit(sightings: Tracks, rows: Array, past: Tracks, stamp: float) -> None
     elapsed = np.maximum(stamp - past.last_seen, 1e-3)
     # An early estimate is soon outweighed: until a filter's own time has passed, it is a plain mean.
     early = elapsed / (stamp - past.first_seen + elapsed)
-    keypoints = sightings.keypoints[rows]
-    points = keypoints[..., :2]
     sightings.ids[rows], sightings.first_seen[rows] = past.ids, past.first_seen
     sightings.detected_at[rows] = np.maximum(past.detected_at, sightings.detected_at[rows])
+    _follow_motion(sightings, rows, past, elapsed, early)
+    _settle_size(sightings, rows, past, elapsed)
+    _learn_appearance(sightings, rows, past, elapsed, early)
+    points = sightings.keypoints[rows, :, :2]
+    previous = np.where(past.keypoints[..., 2:] >= SEEN / 2, past.smoothed, points)
+    sightings.smoothed[rows], sightings.joint_velocities[rows] = smooth(
+        points, previous, past.joint_velocities, elapsed, past.scales
+    )
 
+
+def _follow_motion(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array, early: Array) -> None:
+    keypoints = sightings.keypoints[rows]
     weights = np.minimum(keypoints[..., 2:], past.keypoints[..., 2:]) ** 2
-    velocities = (weights * (points - past.keypoints[..., :2])).sum(1) / ((weights.sum(1) + 0.1) * elapsed[:, None])
+    shifts = (weights * (keypoints - past.keypoints)[..., :2]).sum(1) / (weights.sum(1) + 0.1)
     share = np.maximum(low_pass_share(0.4, elapsed), early)[:, None]
-    sightings.velocities[rows] = past.velocities + share * (velocities - past.velocities)
-
+    sightings.velocities[rows] = past.velocities + share * (shifts / elapsed[:, None] - past.velocities)
     # A crop grows at once but shrinks slowly, or limbs that were missed once would fall out of it for good.
-    moved, extents = past.extents + np.tile(velocities * elapsed[:, None], 2), sightings.extents[rows]
+    moved, extents = past.extents + np.tile(shifts, 2), sightings.extents[rows]
     sightings.extents[rows] = enclosing(extents, moved + low_pass_share(0.6, elapsed)[:, None] * (extents - moved))
 
+
+def _settle_size(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array) -> None:
     share = low_pass_share(1.0, elapsed)
     sightings.scales[rows] = past.scales + share * (sightings.scales[rows] - past.scales)
     estimated = ~(past.measured | sightings.measured[rows])  # a range from proportions is noisy
     sightings.ranges[rows] += estimated * (1 - share) * (past.ranges - sightings.ranges[rows])
 
+
+def _learn_appearance(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array, early: Array) -> None:
     # Colours seen while another person overlaps may be theirs.
     shared = intersections(sightings.boxes[rows], sightings.boxes).sum(1) / (areas(sightings.boxes[rows]) + 1e-6) - 1
     rate = np.maximum(low_pass_share(0.15, np.minimum(elapsed, 0.3)) * np.where(shared > 0.3, 0.25, 1), early / 2)
     sightings.appearance[rows] = blend_appearance(past.appearance, sightings.appearance[rows], rate)
-
-    previous = np.where(past.keypoints[..., 2:] >= SEEN / 2, past.smoothed, points)
-    sightings.smoothed[rows], sightings.joint_velocities[rows] = smooth(
-        points, previous, past.joint_velocities, elapsed, past.scales
-    )

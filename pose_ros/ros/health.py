@@ -47,9 +47,10 @@ class Rate:
 class Health:
     def __init__(self) -> None:
         self.received, self.published = Rate(), Rate()  # the latter holds each result's latency
+        self.processed = Rate()  # holds the time from each image's arrival to its result
         self.facts: dict[str, str] = {}
         self._counts = Counter(
-            dict.fromkeys(("received", "published", "dropped", "undecodable", "late", "repeated"), 0)
+            dict.fromkeys(("received", "published", "dropped", "undecodable", "black", "late", "repeated"), 0)
         )
         self._problems: dict[str, tuple[Problem, float]] = {}
         self._lock = threading.Lock()
@@ -80,4 +81,6 @@ class Health:
         if latencies := self.published.values():
             median, high = np.percentile(latencies, [50, 95]) * 1000
             figures |= {"latency_median_ms": f"{median:.1f}", "latency_p95_ms": f"{high:.1f}"}
+        if durations := self.processed.values():
+            figures["processing_median_ms"] = f"{1000 * np.median(durations):.1f}"
         return figures

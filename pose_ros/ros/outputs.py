@@ -81,6 +81,7 @@ class Outputs:
             self._poses.publish(self._pose_messages.build(scene, placement, header.frame_id, tf_frames))
         self._health.count("published")
         self._health.published.tick(self._age(scene))
+        self._health.processed.tick(time.monotonic() - scene.received)
 
         if self._separation.wanted:
             self._publish_separation(scene, config)
@@ -97,7 +98,7 @@ class Outputs:
         transform = None
         with self._degrading("separation_frame", "Separation is blind", _TF_REMEDY):
             transform = self._transforms.lookup(config.separation_frame, scene.header)
-        if transform is None or scene.dark:
+        if transform is None:
             self._separation.publish_blind(header, self._age(scene))
         else:
             self._separation.publish(scene, transform, header, self._age(scene))

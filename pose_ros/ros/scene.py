@@ -17,4 +17,3 @@ class Scene:
     people: People
     time: float  # steady image time
     received: float  # by time.monotonic
-    dark: bool

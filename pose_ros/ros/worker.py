@@ -130,11 +130,11 @@ class Worker:
         depth = sensors.depth(message.header, size, arrival.received, config.depth_tolerance)
         pipeline.settings = config.settings
         people = pipeline(image, self._clock.time, camera=sensors.camera(size), depth=depth)
-        dark = not people and image[::16, ::16].max() < _DARK
-        darkness = Problem(Severity.DEGRADED, "The image is black", "Check the lens cap, the light and the exposure.")
-        self._health.report("image", darkness if dark else None, seconds=1)
-        scene = Scene(message.header, image, depth, people, self._clock.time, arrival.received, dark)
         self._health.report("models", None)
+        if not people and image[::16, ::16].max() < _DARK:  # an empty message would say that nobody is there
+            self._skip("black", "The image is black", "Check the lens cap, the light and the exposure.", config)
+            return
+        scene = Scene(message.header, image, depth, people, self._clock.time, arrival.received)
         self._outputs.publish(scene, config)
         self._finished_at, self._retry_pause = time.monotonic(), 0.5
         self._health.report("frames", None)

@@ -141,10 +141,8 @@ def test_target_and_separation_until_the_camera_stops(robot, frame):
     assert min(nearest.stddev, nearest.age) > 0
 
     camera.messages["camera/image_raw"] = raw(np.zeros((64, 64, 3), np.uint8), "bgr8")
-    robot.status(Status.DEGRADED, "black")
-    assert robot.next(separations).state == Separation.BLIND
-    camera.running = False
-    robot.status(Status.BLIND)
+    robot.status(Status.BLIND, "black")
+    assert all(message.poses for message in robot.poses), "a lens cap must not pass for an empty room"
     blind = robot.next(separations)
     assert (blind.state, blind.distance, robot.next(states).state) == (Separation.BLIND, 0, TargetState.LOST)
     assert robot.call(Trigger, "human_pose/target/release").success
