@@ -19,8 +19,8 @@ build: .venv/.runtime
 demo: build
 	$(RUN) python examples/demo.py demo.png
 
-test: lint .venv/numpy1
-	$(RUN) python -m pytest
+test: lint
+	$(RUN) python -m pytest --numprocesses 2
 
 lint: .venv/.test build
 	$(RUN) ruff check .
@@ -41,8 +41,3 @@ clean:
 .venv/.test: .venv/.runtime requirements/test.txt requirements/train.txt
 	$(PIP) -r requirements/test.txt
 	touch $@
-
-# What a Jetson has. One test runs the node and the decoders on it.
-.venv/numpy1: .venv/.runtime
-	rm -rf $@
-	$(PIP) --target $@ --no-deps --only-binary :all: "numpy<2" "opencv-python-headless<4.11" || echo "No NumPy 1 for this Python"

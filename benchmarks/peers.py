@@ -1,84 +1,103 @@
-"""Our pipeline beside MMPose's real-time one (RTMDet-nano on every fifth frame, then RTMPose-s), on the same frames.
+"""Our pipeline beside MMPose's real-time one and MediaPipe: AP on photos, then speed on the same frames.
 
-Usage: peers.py RTMDET_NANO.onnx RTMPOSE_S.onnx VIDEO...
-Both run on ONNX Runtime with two threads. The peer's crops and decoding are rtmlib's: `pip install --no-deps rtmlib`.
+Install requirements/benchmarks.txt first. docs/performance.md has the command.
 """
 
-import sys
+import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import contenders
 import cv2
+import matplotlib.pyplot as plt
 import numpy as np
-from rtmlib import RTMPose
+from crowds import crowd
 
-from pose_ros import Pipeline
-from pose_ros.arrays import Array
-from pose_ros.media import Frame, read_frames
-from pose_ros.runtime.onnx_runtime import onnxruntime
+from pose_ros.media import Frame, read_frames, read_image
+from pose_ros.perception.estimator import person_scores
+from pose_ros.training.evaluation import score
+from pose_ros.training.formats import read_annotations
+from pose_ros.training.labels import Annotations
 
-THREADS = 2
-FRAMES = 300
-
-
-def session(path: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = THREADS
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    return onnxruntime.InferenceSession(path, options)
+FRAMES, ROUNDS = 60, 3
+PLOTTED = "1 in 640x480"
 
 
-class Peer:
-    def __init__(self, detector: str, pose: str) -> None:
-        self.detector, self.pose = session(detector), RTMPose(pose, model_input_size=(192, 256))
-        self.pose.session = session(pose)
-        self.boxes, self.frames = [], 0
-
-    def __call__(self, frame: Frame) -> int:
-        if self.frames % 5 == 0:
-            self.boxes = self.detect(frame.image)
-        self.frames += 1
-        if not len(self.boxes):
-            return 0
-        points = self.pose(frame.image, self.boxes)[0]
-        low, high = points.min(1), points.max(1)
-        self.boxes = np.hstack([low - (high - low) / 8, high + (high - low) / 8])
-        return len(points)
-
-    def detect(self, image: Array) -> Array:
-        scale = 320 / max(image.shape)
-        small = cv2.resize(image, None, fx=scale, fy=scale)
-        padded = cv2.copyMakeBorder(small, 0, -len(small) % 32, 0, -small.shape[1] % 32, 0, value=(114,) * 3)
-        blob = cv2.dnn.blobFromImage(padded, 1 / 57.6, mean=(103.5, 116.3, 123.7))
-        found = []
-        for maps in self.detector.run(None, {"images": blob}):
-            stride = len(padded) // maps.shape[1]
-            rows, columns = np.nonzero(maps[0, ..., 0] > -0.4)  # a score of 0.4
-            logit, left, top, right, bottom = maps[0, rows, columns].T
-            found.append(np.c_[columns * stride - left, rows * stride - top, left + right, top + bottom, logit + 1])
-        found = np.vstack(found)
-        kept = found[np.array(cv2.dnn.NMSBoxes(found[:, :4].tolist(), found[:, 4].tolist(), 0, 0.5), int)]
-        return np.hstack([kept[:, :2], kept[:, :2] + kept[:, 2:4]]) / scale
+def average_precision(run: contenders.Contender, data: Annotations) -> float:
+    results = []
+    for photo in data.photos:
+        people = run(Frame(read_image(photo.path)))
+        for joints, sureness in zip(people, person_scores(people).tolist(), strict=True):
+            results.append(
+                {"image_id": photo.id, "category_id": 1, "keypoints": joints.ravel().tolist(), "score": sureness}
+            )
+    return score(results, data)["AP"]
 
 
-def measure(run: Callable[[Frame], int], frames: list[Frame]) -> str:
-    start = time.perf_counter()
-    skeletons = sum(map(run, frames))
-    seconds = time.perf_counter() - start
-    people, rate = skeletons / len(frames), len(frames) / seconds
-    return f"{people:4.1f} people, {rate:5.0f} frames/s, {skeletons / seconds:4.0f} skeletons/s"
-
-
-def main(detector: str, pose: str, *videos: str) -> None:
-    cv2.setNumThreads(1)
+def clips(data: Annotations, videos: list[str]) -> Iterator[tuple[str, list[Frame]]]:
+    for height, width in ((480, 640), (1080, 1920)):
+        for people in (1, 4, 10):
+            yield f"{people} in {width}x{height}", crowd(data, people, (height, width), FRAMES)
     for video in videos:
-        frames = list(islice(read_frames(video), FRAMES))
-        ours = Pipeline(backend="onnxruntime", threads=THREADS)
-        print(f"{Path(video).name}: pose_ros {measure(lambda f, ours=ours: len(ours(f.image, f.stamp)), frames)}")
-        print(f"{Path(video).name}: peer     {measure(Peer(detector, pose), frames)}")
+        frames = enumerate(islice(read_frames(video), 2 * FRAMES))
+        yield Path(video).stem, [Frame(frame.image, index / 30) for index, frame in frames]
+
+
+def race(entrants: dict[str, contenders.Contender], frames: list[Frame]) -> dict[str, tuple[float, float]]:
+    """Each one's median milliseconds a frame and skeletons a frame, over rounds in which they take turns."""
+    rounds = {name: [] for name in entrants}
+    for _ in range(ROUNDS):
+        for name, run in entrants.items():
+            start = time.perf_counter()
+            skeletons = sum(len(run(frame)) for frame in frames)
+            rounds[name].append((1000 * (time.perf_counter() - start), skeletons))
+    return {name: tuple(np.median(figures, 0) / len(frames)) for name, figures in rounds.items()}
+
+
+def report(clip: str, results: dict[str, tuple[float, float]]) -> None:
+    for name, (milliseconds, people) in results.items():
+        rate = 1000 * people / milliseconds
+        print(f"{clip:<32}{name:<28}{people:5.1f} people {milliseconds:6.2f} ms {rate:5.0f} skeletons/s", flush=True)
+
+
+def plot(accuracy: dict[str, float], results: dict[str, tuple[float, float]], path: Path) -> None:
+    figure, axes = plt.subplots(figsize=(6, 3.2), layout="constrained")
+    for name, (milliseconds, _) in results.items():
+        axes.scatter(milliseconds, accuracy[name], label=name)
+    axes.set(xlabel=f"ms a frame ({PLOTTED})", ylabel="AP, whole pipeline", xlim=0, ylim=(0, 70))
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds val.json and val")
+    parser.add_argument("--peer", nargs=2, required=True, metavar=("RTMDET_NANO", "RTMPOSE_S"))
+    parser.add_argument("--wrapped", nargs=2, required=True, metavar=("DETECTOR", "MODEL"), help="the same two")
+    parser.add_argument("--videos", nargs="*", default=[], help="played as if at 30 Hz")
+    parser.add_argument("--plot", type=Path, default=Path("peers.png"))
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    data = read_annotations(arguments.data / "val.json", arguments.data / "val")
+    entrants = {
+        "pose_ros": contenders.ours(),
+        "pose_ros, float": contenders.ours("uvit-n", "detector"),
+        "pose_ros, MMPose's networks": contenders.ours(*arguments.wrapped[::-1]),
+        "MMPose in rtmlib": contenders.mmpose(*arguments.peer),
+        "MediaPipe": contenders.mediapipe_pose(photos=True),
+    }
+    accuracy = {name: average_precision(run, data) for name, run in entrants.items()}
+    print("AP:", accuracy, flush=True)
+    for clip, frames in clips(data, arguments.videos):
+        report(clip, results := race(entrants | {"MediaPipe": contenders.mediapipe_pose(photos=False)}, frames))
+        if clip == PLOTTED:
+            plot(accuracy, results, arguments.plot)
+    for people in (10, 20, 30, 50):
+        frames = crowd(data, people, (1080, 1920), FRAMES)
+        report(f"{people} in 1920x1080", race({"pose_ros, max_people 100": contenders.ours(max_people=100)}, frames))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -10,7 +10,7 @@ import numpy as np
 
 from pose_ros import Pipeline
 from pose_ros.media import read_image
-from pose_ros.training.annotations import read_annotations
+from pose_ros.training.formats import read_annotations
 from pose_ros.training.recipe import read_recipe
 
 

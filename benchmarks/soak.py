@@ -1,5 +1,6 @@
 """Runs the node at 30 Hz with 1% bad frames, while the camera is killed and restarted, with each reliability in turn.
 
+The camera has the shipped DDS profile, held to loopback; the node has its defaults.
 Usage: soak.py [MINUTES [RESTARTS]]
 """
 
@@ -8,6 +9,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -20,7 +22,10 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 
 from pose_ros.media import SAMPLE_PHOTO, read_image
-from pose_ros.ros.images import image_message
+from pose_ros.ros.image_messages import image_message
+
+PROFILE = Path(__file__).parents[1] / "config/fastdds_large_images.xml"
+UDP, LOOPBACK = "<type>UDPv4</type>", "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
 
 
 def be_the_camera(number: int) -> None:
@@ -47,6 +52,9 @@ def soak(minutes: float = 30, restarts: float = 50) -> None:
     os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="101")
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    profile = tempfile.NamedTemporaryFile("w", suffix=".xml")  # noqa: SIM115
+    print(PROFILE.read_text().replace(UDP, UDP + LOOPBACK), file=profile, flush=True)
+    driver = {**os.environ, "FASTRTPS_DEFAULT_PROFILES_FILE": profile.name}
     rclpy.init()
     listener, arrivals = Node("soak"), []
 
@@ -59,7 +67,10 @@ def soak(minutes: float = 30, restarts: float = 50) -> None:
     start, delays, memory = time.monotonic(), [], []
     try:
         for number in range(int(restarts) + 1):
-            started, camera = time.monotonic(), subprocess.Popen([sys.executable, __file__, "--camera", str(number)])
+            started, camera = (
+                time.monotonic(),
+                subprocess.Popen([sys.executable, __file__, "--camera", str(number)], env=driver),
+            )
             try:
                 while time.monotonic() < start + 60 * minutes * (number + 1) / (restarts + 1):
                     rclpy.spin_once(listener, timeout_sec=0.1)

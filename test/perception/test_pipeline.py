@@ -33,7 +33,7 @@ def test_a_turned_camera_gives_the_same_joints(pipeline, photo, rotation):
     np.testing.assert_allclose(people.upright, expected.upright, atol=1e-3)
 
 
-@pytest.mark.parametrize("shape", [(480, 640), (1, 1), (2, 3000), (3000, 2)])
+@pytest.mark.parametrize("shape", [(480, 640), (1, 2), (2, 1), (2, 3000), (3000, 2)])
 def test_no_skeleton_where_nobody_is(pipeline, shape):
     noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
     assert [len(pipeline(image)) for image in (noise, np.zeros_like(noise), np.full_like(noise, 200))] == [0, 0, 0]

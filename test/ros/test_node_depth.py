@@ -36,7 +36,7 @@ def test_depth_is_found_and_each_fault_is_explained_while_2d_goes_on(robot, came
 
     def assert_estimated(cause):
         robot.status(Status.DEGRADED, cause)
-        robot.until(lambda: cause in robot.figures()["depth"])
+        robot.until(lambda: cause in robot.figures().get("depth", ""))
         assert Keypoint.POSITION_DEPTH not in {joint.position_source for joint in robot.person().keypoints}
 
     assert_measured()

@@ -64,7 +64,7 @@ def test_a_windows_copy_of_the_yaml_applies_to_a_renamed_node_and_its_typo_is_re
     ("old", "new", "cause"),
     [
         ("min_score: 0.4", "min_score: 50", "min_score"),
-        ('"detector"', "gone.onnx", "gone.onnx"),
+        ('detector: "auto"', "detector: gone.onnx", "gone.onnx"),
         ("    rotation", "\trotation", "my pose.yaml"),
     ],
 )
