@@ -11,7 +11,6 @@ from rtmlib import PoseTracker, RTMPose
 from pose_ros import Pipeline
 from pose_ros.arrays import Array
 from pose_ros.media import Frame
-from pose_ros.perception.pipeline import Settings
 from pose_ros.runtime.onnx_runtime import onnxruntime
 
 THREADS = 2
@@ -19,9 +18,8 @@ Contender = Callable[[Frame], Array]
 _COCO_FROM_MEDIAPIPE = (0, 2, 5, 7, 8, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28)
 
 
-def ours(model: str = "auto", detector: str = "auto", max_people: int = Settings.max_people) -> Contender:
-    settings = Settings(max_people=max_people)
-    pipeline = Pipeline(model, detector=detector, backend="onnxruntime", threads=THREADS, settings=settings)
+def ours(model: str = "auto", detector: str = "auto") -> Contender:
+    pipeline = Pipeline(model, detector=detector, backend="onnxruntime", threads=THREADS)
     return lambda frame: pipeline(frame.image, frame.stamp).keypoints
 
 

@@ -1,6 +1,6 @@
 """The node with a 30 Hz 720p camera that shows four people: rate, latency, what ROS adds, start-up and memory.
 
-Usage: node_cost.py DATA, where DATA holds val.json and val.
+Usage: node_cost.py DATA [--no-profile], where DATA holds val.json and val. The camera has the shipped DDS profile.
 """
 
 import itertools
@@ -16,6 +16,7 @@ import numpy as np
 import rclpy
 from crowds import crowd
 from diagnostic_msgs.msg import DiagnosticArray
+from loopback import private_domain
 from pose_ros.msg import HumanPoseArray
 from rclpy.node import Node
 from sensor_msgs.msg import Image
@@ -27,10 +28,9 @@ from pose_ros.training.formats import read_annotations
 SECONDS = 15
 
 
-def main(folder: Path) -> None:
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="100")
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+def main(folder: Path, profile: dict[str, str]) -> None:
+    defaults = dict(os.environ)
+    os.environ.update(profile)
     cv2.setNumThreads(1)
     frames = crowd(read_annotations(folder / "val.json", folder / "val"), 4, (720, 1280), 50)
     pipeline, alone = Pipeline(), []
@@ -53,7 +53,7 @@ def main(folder: Path) -> None:
     robot.create_timer(1 / 30, publish)
     robot.create_subscription(HumanPoseArray, "human_pose", lambda m: results.append((time.time(), len(m.poses))), 9)
     robot.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 9)
-    started, node = time.time(), subprocess.Popen([sys.executable, "-m", "pose_ros", "node"])
+    started, node = time.time(), subprocess.Popen([sys.executable, "-m", "pose_ros", "node"], env=defaults)
     try:
         while time.time() < started + SECONDS:
             rclpy.spin_once(robot, timeout_sec=0.1)
@@ -70,4 +70,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    with private_domain(100) as variables:
+        main(Path(sys.argv[1]), {} if "--no-profile" in sys.argv else variables)

@@ -94,9 +94,6 @@ def main() -> None:
         report(clip, results := race(entrants | {"MediaPipe": contenders.mediapipe_pose(photos=False)}, frames))
         if clip == PLOTTED:
             plot(accuracy, results, arguments.plot)
-    for people in (10, 20, 30, 50):
-        frames = crowd(data, people, (1080, 1920), FRAMES)
-        report(f"{people} in 1920x1080", race({"pose_ros, max_people 100": contenders.ours(max_people=100)}, frames))
 
 
 if __name__ == "__main__":

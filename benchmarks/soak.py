@@ -9,13 +9,13 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import cv2
 import numpy as np
 import rclpy
+from loopback import private_domain
 from pose_ros.msg import HumanPoseArray
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -23,9 +23,6 @@ from sensor_msgs.msg import Image
 
 from pose_ros.media import SAMPLE_PHOTO, read_image
 from pose_ros.ros.image_messages import image_message
-
-PROFILE = Path(__file__).parents[1] / "config/fastdds_large_images.xml"
-UDP, LOOPBACK = "<type>UDPv4</type>", "<interfaceWhiteList><address>127.0.0.1</address></interfaceWhiteList>"
 
 
 def be_the_camera(number: int) -> None:
@@ -48,13 +45,8 @@ def be_the_camera(number: int) -> None:
     rclpy.spin(node)
 
 
-def soak(minutes: float = 30, restarts: float = 50) -> None:
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="101")
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    profile = tempfile.NamedTemporaryFile("w", suffix=".xml")  # noqa: SIM115
-    print(PROFILE.read_text().replace(UDP, UDP + LOOPBACK), file=profile, flush=True)
-    driver = {**os.environ, "FASTRTPS_DEFAULT_PROFILES_FILE": profile.name}
+def soak(profile: dict[str, str], minutes: float = 30, restarts: float = 50) -> None:
+    driver = os.environ | profile
     rclpy.init()
     listener, arrivals = Node("soak"), []
 
@@ -97,4 +89,5 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["--camera"]:
         be_the_camera(int(sys.argv[2]))
     else:
-        soak(*map(float, sys.argv[1:]))
+        with private_domain(101) as variables:
+            soak(variables, *map(float, sys.argv[1:]))

@@ -30,8 +30,8 @@
     min_score: 0.4
     # Of more, the nearest are kept. (from 1 to 100)
     max_people: 20
-    # Seconds between looks for newcomers. (from 0.0 to 5.0)
-    detect_period: 0.2
+    # Most seconds between looks for newcomers. (from 0.0 to 5.0)
+    detect_period: 0.28
     # Steady the joints over time.
     smoothing: true
     # The tf frame of positions and velocities. Empty is the image's frame.

@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--size",
         type=int,
         nargs=2,
-        default=(256, 320),
+        default=(320, 320),
         metavar=("HEIGHT", "WIDTH"),
         help="if a detector leaves it open",
     )

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from pose_ros.arrays import Size
 from pose_ros.networks.detector import STRIDE
+from pose_ros.perception.people import SEEN
 from pose_ros.runtime.skeleton import Skeleton
 
 Loss = Literal["softmax", "mse"]  # what heatmaps were taught with, which decides how they are read
@@ -79,8 +80,14 @@ class QuarterPixelDecoder(nn.Module):
             place + 0.25 * (line * offsets * (offsets.abs() == 1).float()).sum(-1, keepdim=True).sign()
             for place, line, offsets in ((x, row, across), (y, column, down))
         )
-        stride, score = self._input_height / rows, row.amax(-1, keepdim=True).clamp(0, 1)
+        stride, score = self._input_height / rows, peak_score(row.amax(-1, keepdim=True))
         return torch.cat([(x + 0.5) * stride - 0.5, (y + 0.5) * stride - 0.5, score], -1).flatten(2)
+
+
+def peak_score(heights: Tensor) -> Tensor:
+    """A Gaussian's height is no probability: a sure joint reaches about 0.7. This lifts the heights of seen joints."""
+    heights = heights.clamp(0, 1)
+    return torch.maximum(heights, 1 - (1 - heights) * (1 - heights) / (1 - SEEN))
 
 
 def _highest_cells(maps: Tensor) -> tuple[Tensor, Tensor]:

@@ -26,14 +26,14 @@ from pose_ros.runtime.model import load_model
 MOST_PEOPLE = 100
 _SURE_SKELETON = 0.8  # needs no word from the detector
 _UNDETECTED_SECONDS = 1.5  # for which a less sure one is believed without it
-_NEWCOMER_EVIDENCE = 0.7  # times min_score: the least product of a newcomer's box and skeleton scores
+_NEWCOMER_EVIDENCE = 1.2  # the least sum of a newcomer's box and skeleton scores: either may make up for the other
 
 
 @dataclass(frozen=True)
 class Settings:
     min_score: float = 0.4
     max_people: int = 20
-    detect_period: float = 0.2  # seconds
+    detect_period: float = 0.28  # seconds, at most
     rotation: int = 0  # degrees clockwise that make the image upright
     smoothing: bool = True
 
@@ -97,7 +97,8 @@ class Pipeline:
         camera = camera or Camera.guess(size)
         upright, to_source = turn_upright(image, settings.rotation)
 
-        detect = stamp - self._detected_at >= settings.detect_period - 1e-3
+        next_stamp = 2 * stamp - self.tracker.stamp
+        detect = next_stamp - self._detected_at > settings.detect_period + 1e-3 or not settings.detect_period
         expected = self.tracker.expected_boxes(stamp)
         found = self._search.run(
             upright, expected, detect=detect, min_score=settings.min_score, max_people=settings.max_people
@@ -121,7 +122,7 @@ class Pipeline:
             measured=ranges.measured,
             detected=(found.box_scores > 0) | sure,
         )
-        convincing = found.box_scores * found.scores >= _NEWCOMER_EVIDENCE * settings.min_score
+        convincing = found.box_scores + found.scores >= min(_NEWCOMER_EVIDENCE, 3 * settings.min_score)
         clear = found.scores >= settings.min_score
         tracks, ambiguous = self.tracker.update(sightings, convincing & clear, stamp)
 

@@ -12,7 +12,7 @@ from pose_ros.perception.matching import best_pairs, skeleton_similarity, suppre
 from pose_ros.perception.people import SEEN
 
 _WEAK_BOX = 0.12  # enough to vouch for a person who is already followed
-_WORTH_A_LOOK = 0.25
+_WORTH_A_LOOK = 0.22
 _OWN_BOX = 0.3
 _SAME_BOX = 0.6
 _SAME_PERSON = 0.45

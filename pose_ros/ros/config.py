@@ -57,7 +57,9 @@ class Config:
         Settings.min_score, "The least score of a person. Raise it for fewer false ones.", limits=(0.0, 1.0)
     )
     max_people: int = _parameter(Settings.max_people, "Of more, the nearest are kept.", limits=(1, MOST_PEOPLE))
-    detect_period: float = _parameter(Settings.detect_period, "Seconds between looks for newcomers.", limits=(0.0, 5.0))
+    detect_period: float = _parameter(
+        Settings.detect_period, "Most seconds between looks for newcomers.", limits=(0.0, 5.0)
+    )
     smoothing: bool = _parameter(Settings.smoothing, "Steady the joints over time.")
 
     target_frame: str = _parameter("", "The tf frame of positions and velocities. Empty is the image's frame.")

@@ -8,7 +8,7 @@ from pose_ros.perception.crop import crop_transform, cut, to_crop, to_image
 from pose_ros.perception.pipeline import Settings
 
 
-@pytest.mark.parametrize("model", ["uvit-n", "uvit-t"])
+@pytest.mark.parametrize("model", ["uvit-n", "uvit-t", "soca-prnet18"])
 def test_each_shipped_model_finds_the_sample(model, photo):
     people = Pipeline(model, threads=1)(photo)
     assert people.ids.tolist() == [1]

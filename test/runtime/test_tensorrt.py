@@ -42,7 +42,7 @@ def test_each_shipped_model_builds_in_both_precisions(trt, path):
 
 def test_an_int8_model_is_left_to_the_cpu(trt):
     with pytest.raises(PoseRosError, match="made for the CPU"):
-        build_engine(trt, find_model("uvit-n-int8"), (192, 144), 1, "fp16")
+        build_engine(trt, find_model("uvit-n-int8"), (224, 160), 1, "fp16")
 
 
 def test_a_failed_build_gives_tensorrts_reason(trt):

@@ -53,7 +53,7 @@ def test_photos_are_labelled_and_shipped_weights_fine_tuned_on_them(footage, pho
     assert main(["label", footage, "--output", str(tmp_path / "set")]) == 1
     assert "is in use" in capsys.readouterr().err
 
-    (tmp_path / "short.yaml").write_text("{stages: [{size: [192, 144], steps: 2}], batch_size: 8}")
+    (tmp_path / "short.yaml").write_text("{stages: [{size: [224, 160], steps: 2}], batch_size: 8}")
     data = ["--annotations", str(tmp_path / "set/annotations.json"), "--images", str(tmp_path / "set/images")]
     assert main(["train", str(tmp_path / "short.yaml"), "--start", "uvit-n", *data, "--output", str(tmp_path)]) == 0
     assert_on_sample(Pipeline(str(tmp_path / "model.onnx"))(photo).keypoints[0])

@@ -85,6 +85,8 @@ def test_the_shipped_checkpoint_exports_and_agrees_with_pytorch(name, photo, tmp
     with torch.no_grad():
         expected = deployed(checkpoint)(torch.from_numpy(images)).numpy()
     sure = expected[..., -1] > 0.5
+    if name == "detector":
+        sure[:, 1:] = False  # weaker boxes with equal scores come in any order
     assert sure.any(1).all()
     for path in (tmp_path / "model.onnx", shipped_checkpoint(name).with_suffix(".onnx")):
         np.testing.assert_allclose(OnnxRuntimeBackend(path, 1).run(images)[sure], expected[sure], atol=0.3)
@@ -132,15 +134,15 @@ def test_what_the_papers_loss_teaches_decodes_to_the_nearest_quarter_cell():
 
 def test_the_flip_test_gives_a_mirror_image_the_mirrored_skeleton(photo):
     checkpoint = replace(Checkpoint.load(shipped_checkpoint("uvit-n")), flip_test=True)
-    crop = cv2.resize(photo, (144, 192))
+    crop = cv2.resize(photo, (160, 224))
     with torch.no_grad():
         plain, mirrored = deployed(checkpoint)(torch.from_numpy(np.stack([crop, crop[:, ::-1]]))).numpy()
-    np.testing.assert_allclose((mirrored[COCO.mirrored] * (-1, 1, 1) + (143, 0, 0))[:7], plain[:7], atol=0.01)
+    np.testing.assert_allclose((mirrored[COCO.mirrored] * (-1, 1, 1) + (159, 0, 0))[:7], plain[:7], atol=0.01)
     assert plain[1, 0] > plain[2, 0]  # she faces the camera
 
 
 def test_8_bit_weights_halve_the_file_and_unpack_to_the_same_network(photo, tmp_path):
-    checkpoint, crop = Checkpoint.load(shipped_checkpoint("uvit-n")), cv2.resize(photo, (144, 192))[None]
+    checkpoint, crop = Checkpoint.load(shipped_checkpoint("uvit-n")), cv2.resize(photo, (160, 224))[None]
     export(checkpoint, tmp_path / "small.onnx", small=True)
     assert (tmp_path / "small.onnx").stat().st_size < 0.65 * find_model("uvit-n").stat().st_size
     small = OnnxRuntimeBackend(tmp_path / "small.onnx", 1).run(crop)

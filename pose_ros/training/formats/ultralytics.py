@@ -27,12 +27,12 @@ def read_ultralytics(path: Path, images: Path) -> Annotations:
     folder = path if path.is_dir() else _labels_beside(images)
     description = _Description() if path.is_dir() else validated(_Description, read_yaml(path), path)
     person_class, skeleton = _person_class(description, path)
-    files = {file.stem: file for file in folder.glob("[!.]*.txt") if file.name != "classes.txt"}
+    files = {file.stem: file for file in folder.glob("[!.]*.[tT][xX][tT]") if file.name != "classes.txt"}
     if not files:
         raise PoseRosError(f"{folder} holds no label files (.txt)")
     photos = [Photo(number, photo, []) for number, photo in enumerate(photos_in(images), 1)]
-    for orphan in sorted(files.keys() - {photo.path.stem for photo in photos}):
-        raise PoseRosError(f"{files[orphan]}: {images} has no photo of that name")
+    if orphans := files.keys() - {photo.path.stem for photo in photos}:
+        raise PoseRosError(f"{files[min(orphans)]}: {images} has no photo of that name")
     for photo in photos:
         for where, values in _rows(files[photo.path.stem]) if photo.path.stem in files else []:
             if values[0] == person_class:

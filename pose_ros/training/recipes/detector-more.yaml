@@ -1,8 +1,8 @@
 # For --start with the result of the detector recipe.
 network: detector
 stages:
-  - {size: [256, 256], steps: 13000}
-model_size: [288, 448]
+  - {size: [256, 256], steps: 10400}
+model_size: [384, 512]
 batch_size: 24
 muon_rate: 0.005
 seed: 1

@@ -1,7 +1,7 @@
 network: detector
 stages:
   - {size: [256, 256], steps: 7000}
-model_size: [288, 448]
+model_size: [384, 512]
 batch_size: 24
 muon_rate: 0.004
 adam_rate: 0.001

@@ -1,7 +1,7 @@
 # For --start with the result of the uvit-n recipe.
 network: uvit-n
 stages:
-  - {size: [192, 144], steps: 11500}
+  - {size: [192, 144], steps: 9600}
 batch_size: 64
 muon_rate: 0.012
 adam_rate: 0.002

@@ -35,8 +35,9 @@ class _Input(nn.Module):
 class _BestBoxes(nn.Module):
     """For boxes and (batch, classes, boxes) scores, as a graph feeds them to its non-maximum suppression."""
 
-    def __init__(self, size: Size) -> None:
+    def __init__(self, size: Size, family: str) -> None:
         super().__init__()
+        self._family = family
         grids = [np.indices((size[0] // stride, size[1] // stride))[::-1].reshape(2, -1).T for stride in _STRIDES]
         self.strides = torch.tensor(
             [[float(stride)] for stride, grid in zip(_STRIDES, grids, strict=True) for _ in grid]
@@ -46,6 +47,8 @@ class _BestBoxes(nn.Module):
     def forward(self, *outputs: Tensor) -> Tensor:
         boxes, scores = self.decode(*outputs)
         best, indices = scores.topk(min(_CANDIDATES, int(scores.shape[1])))
+        if self._family == "rtmdet":  # it scores plain background up to 0.35, and each such box would cost a crop
+            best = torch.minimum(best, 2 * best - 0.5).clamp(min=0)
         return torch.cat([boxes.gather(1, indices[..., None].repeat(1, 1, 4)), best[..., None]], -1)
 
     def decode(self, *outputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -77,11 +80,11 @@ def wrap_detector(source: Path, destination: Path, family: str, free_size: Size)
     decoder: _BestBoxes
     match family, [tuple(output.shape[1:]) for output in outputs]:
         case _, [(boxes, 4), (_, scores)] if boxes == scores:
-            decoder = _BestBoxes(size)
+            decoder = _BestBoxes(size, family)
         case "yolox", [(count, width)] if count == sum(rows * columns for rows, columns in cells) and width > 5:
-            decoder = _YoloxRows(size)
+            decoder = _YoloxRows(size, family)
         case "rtmdet", shapes if [shape[:-1] for shape in shapes] == cells and shapes[0][-1] > 4:
-            decoder = _RtmdetMaps(size)
+            decoder = _RtmdetMaps(size, family)
         case _, shapes:
             raise PoseRosError(f"{source} gives {shapes}, which is no export of {family} that pose_ros knows")
     model = surround(_Input(family), network, decoder, size, outputs)

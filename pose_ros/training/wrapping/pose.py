@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from pose_ros.arrays import Size
 from pose_ros.errors import PoseRosError
-from pose_ros.networks.decoding import locate_peaks, with_mirror_images
+from pose_ros.networks.decoding import locate_peaks, peak_score, with_mirror_images
 from pose_ros.runtime.model_file import ModelInfo
 from pose_ros.runtime.skeleton import COCO
 from pose_ros.training.export import write_model
@@ -49,7 +49,7 @@ class _HeatmapDecoder(nn.Module):
             heatmaps = (plain + shifted + (mirrored - shifted) / stride) / 2
         positive = heatmaps.clamp(min=1e-4)
         x, y = locate_peaks(positive * positive, radius=rows / 20)
-        return torch.cat([x * stride, y * stride, positive.amax((2, 3), keepdim=True).clamp(max=1)], -1).flatten(2)
+        return torch.cat([x * stride, y * stride, peak_score(positive.amax((2, 3), keepdim=True))], -1).flatten(2)
 
 
 class _SimCCDecoder(nn.Module):
@@ -59,7 +59,7 @@ class _SimCCDecoder(nn.Module):
 
     def forward(self, across: Tensor, down: Tensor) -> Tensor:
         step = self._width / int(across.shape[2])
-        score = torch.minimum(across.amax(2), down.amax(2)).clamp(0, 1)
+        score = peak_score(torch.minimum(across.amax(2), down.amax(2)))
         return torch.stack([across.argmax(2).float() * step, down.argmax(2).float() * step, score], -1)[:, :_JOINTS]
 
 
