@@ -67,7 +67,7 @@ def plot(accuracy: dict[str, float], results: dict[str, tuple[float, float]], pa
     for name, (milliseconds, _) in results.items():
         axes.scatter(milliseconds, accuracy[name], label=name)
     axes.set(xlabel=f"ms a frame ({PLOTTED})", ylabel="AP, whole pipeline", xlim=0, ylim=(0, 70))
-    axes.legend()
+    axes.legend(loc="lower left")
     figure.savefig(path)
 
 
