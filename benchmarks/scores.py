@@ -18,7 +18,7 @@ def main(folder: Path, model: str = "auto") -> None:
     pipeline, outcomes = Pipeline(model, threads=1), []
     sigmas = np.array(pipeline.skeleton.sigmas)
     for photo in read_annotations(folder / "val.json", folder / "val").photos:
-        people = [person for person in photo.people if person.keypoints[:, 2].any()]
+        people = photo.posed
         estimates = pipeline.estimator.estimate(read_image(photo.path), np.array([person.box for person in people]))
         for person, joints in zip(people, estimates, strict=True):
             similarity = np.exp(-((joints - person.keypoints)[:, :2] ** 2).sum(1) / (8 * person.area * sigmas**2))
