@@ -13,8 +13,13 @@ def centres(boxes: Array) -> Array:
     return (boxes[..., 2:] + boxes[..., :2]) / 2
 
 
+def shifted(boxes: Array, shifts: Array) -> Array:
+    return boxes + np.concatenate([shifts, shifts], -1)
+
+
 def areas(boxes: Array) -> Array:
-    return sides(boxes).prod(-1)
+    extents = sides(boxes)
+    return extents[..., 0] * extents[..., 1]
 
 
 def intersections(first: Array, second: Array) -> Array:

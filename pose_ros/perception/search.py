@@ -51,7 +51,7 @@ class Search:
             fresh = (scores >= _WORTH_A_LOOK) & ~(overlap > _SAME_BOX).any(0)
             crops, box_scores = np.concatenate([crops, boxes[fresh]]), np.concatenate([box_scores, scores[fresh]])
         order = np.argsort(-areas(crops), kind="stable")  # the largest are the nearest
-        chosen, unexamined = np.split(order, [max_people + _SPARE_CROPS])
+        chosen, unexamined = order[: max_people + _SPARE_CROPS], order[max_people + _SPARE_CROPS :]
 
         keypoints = self._estimator.estimate(image, crops[chosen])
         scores, seen = person_scores(keypoints), keypoints[..., 2] >= SEEN
@@ -71,9 +71,11 @@ class Search:
             kept = np.array(suppress(alike > _SAME_PERSON, np.argsort(-merit, kind="stable")))
             kept, surplus = np.split(kept[np.argsort(-sizes[kept], kind="stable")], [max_people])
             left_out = len(surplus)
-        left_out += int((~(overlaps(crops[unexamined], boxes) > 0.4).any(1)).sum())
+        if len(unexamined):
+            left_out += int((~(overlaps(crops[unexamined], boxes) > 0.4).any(1)).sum())
         boxes = boxes[kept]
         extents = boxes.copy()
-        for row, column in best_pairs(overlaps(boxes, detections), _OWN_BOX).items():
-            extents[row] = enclosing(boxes[row], detections[column])
+        if len(detections):
+            for row, column in best_pairs(overlaps(boxes, detections), _OWN_BOX).items():
+                extents[row] = enclosing(boxes[row], detections[column])
         return Found(keypoints[kept], boxes, extents, scores[kept], box_scores[chosen[kept]], left_out)

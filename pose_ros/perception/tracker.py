@@ -5,7 +5,7 @@ import numpy as np
 from pose_ros.arrays import Array
 from pose_ros.perception.appearance import blend_appearance
 from pose_ros.perception.association import associate
-from pose_ros.perception.boxes import areas, enclosing, intersections
+from pose_ros.perception.boxes import areas, enclosing, intersections, shifted
 from pose_ros.perception.people import SEEN
 from pose_ros.perception.smoothing import low_pass_share, smooth
 from pose_ros.perception.tracks import Tracks
@@ -33,7 +33,7 @@ class Tracker:
             return np.empty((0, 4))
         tracks = self._tracks
         recent = tracks.last_seen >= min(self.stamp, stamp - _RETRY_SECONDS)
-        return (tracks.extents + np.tile(tracks.shifts(stamp), 2))[recent]
+        return shifted(tracks.extents, tracks.shifts(stamp))[recent]
 
     def update(self, sightings: Tracks, may_be_new: Array, stamp: float) -> tuple[Tracks, Array]:
         """Returns the sightings with their pasts, and which were close calls.
@@ -88,7 +88,7 @@ def _follow_motion(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array,
     share = np.maximum(low_pass_share(0.4, elapsed), early)[:, None]
     sightings.velocities[rows] = past.velocities + share * (shifts / elapsed[:, None] - past.velocities)
     # A crop grows at once but shrinks slowly, or limbs that were missed once would fall out of it for good.
-    moved, extents = past.extents + np.tile(shifts, 2), sightings.extents[rows]
+    moved, extents = shifted(past.extents, shifts), sightings.extents[rows]
     sightings.extents[rows] = enclosing(extents, moved + low_pass_share(0.6, elapsed)[:, None] * (extents - moved))
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from pose_ros.arrays import Array, Size
 from pose_ros.errors import PoseRosError
-from pose_ros.perception.boxes import areas, boxes_around, intersections, sides
+from pose_ros.perception.boxes import boxes_around, shifted, sides
 from pose_ros.perception.crop import PERSON_MARGIN, crop_transform, to_crop
 from pose_ros.runtime.skeleton import Skeleton
-from pose_ros.training.decoys import find_decoys
+from pose_ros.training.decoys import clear_of, find_decoys
 from pose_ros.training.labels import Person, Photo
 from pose_ros.training.recipe import ClassicAugmentation, Recipe
 from pose_ros.training.sampling import NO_COVER, View, WeightedChoice, mirror, whole
@@ -15,6 +15,8 @@ from pose_ros.training.sampling import NO_COVER, View, WeightedChoice, mirror, w
 _HIDDEN_PRESENCE = 0.4  # a hidden joint teaches its place, and a low score
 _FACE = ("nose", "eye", "ear")
 _LOWER_BODY = ("hip", "knee", "ankle", "pelvis")
+_SHOULDERS = ("left_shoulder", "right_shoulder")
+_BACK_VIEW_WEIGHT = 1.8  # photographers prefer faces, but a robot often follows a back
 _HALF_BODY_NEEDS = 8  # more labelled joints than this
 
 
@@ -26,6 +28,7 @@ class PoseSamples:
         self._mirrored = skeleton.mirrored
         self._face = np.array([name.endswith(_FACE) for name in skeleton.joints])
         self._lower_body = np.array([name.endswith(_LOWER_BODY) for name in skeleton.joints])
+        self._shoulders = [skeleton.joints.index(name) for name in _SHOULDERS if name in skeleton.joints]
         self._empty_photos = [index for index, photo in enumerate(photos) if not photo.people]
         decoys = find_decoys(photos) if recipe.decoy_share else []
         self._decoys = WeightedChoice(decoys, [score**2 for _, _, score in decoys]) if decoys else None
@@ -33,7 +36,7 @@ class PoseSamples:
         if not people:
             raise PoseRosError("the training annotations hold nobody with a labelled keypoint")
         weights = [
-            recipe.source_weights.get(photos[index].source, 1.0) * (1 if recipe.augmentation else _usefulness(person))
+            recipe.source_weights.get(photos[index].source, 1.0) * (1 if recipe.augmentation else self._worth(person))
             for index, person in people
         ]
         self._people = WeightedChoice(people, weights)
@@ -48,7 +51,7 @@ class PoseSamples:
         if classic:
             transform = self._classic_transform(box, targets, classic, size, random)
         else:
-            if random.random() < 0.12:
+            if random.random() < 0.2:
                 _cut_off(window, box, targets, random)
             visible = targets[:, 2] > 0.5
             if visible.sum() >= 4 and random.random() < 0.3:
@@ -60,6 +63,11 @@ class PoseSamples:
         targets[~_inside(targets, whole(size) - 0.5), 2] = 0
         cover = _cover(targets, size, random) if not classic and random.random() < 0.12 else NO_COVER
         return View(np.array(photo), transform, window, cover, targets)
+
+    def _worth(self, person: Person) -> float:
+        shoulders = person.keypoints[self._shoulders]
+        from_behind = (shoulders[:, 2] > 0).sum() == 2 and shoulders[0, 0] < shoulders[1, 0]
+        return _usefulness(person) * (_BACK_VIEW_WEIGHT if from_behind else 1)
 
     def _subject(self, random: np.random.Generator) -> tuple[int, Array, Array]:
         """A photo, a box in it, and the targets in the photo's pixels."""
@@ -88,7 +96,7 @@ class PoseSamples:
             side = random.uniform(0.2, 1) * extent.min() * np.array([0.75, 1])
             corner = random.uniform(0, 1, 2) * (extent - side)
             box = np.concatenate([corner, corner + side])
-            if (intersections(taken, box[None])[:, 0] <= 0.15 * np.minimum(areas(taken), areas(box))).all():
+            if clear_of(box[None], taken)[0]:
                 return index, box
         return None
 
@@ -107,7 +115,7 @@ def _jittered_transform(box: Array, size: Size, random: np.random.Generator) -> 
     zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.87, 1.15)
     degrees = random.choice([0, 15, 90], p=[0.5, 0.475, 0.025]) * random.normal()
     shift = sides(box) * random.normal(0, 0.04, 2)
-    return crop_transform(box + np.tile(shift, 2), size, PERSON_MARGIN * zoom, np.radians(degrees))
+    return crop_transform(shifted(box, shift), size, PERSON_MARGIN * zoom, np.radians(degrees))
 
 
 def _usefulness(person: Person) -> float:
@@ -123,12 +131,12 @@ def _inside(targets: Array, box: Array) -> Array:
 
 def _cut_off(window: Array, box: Array, targets: Array, random: np.random.Generator) -> None:
     """Moves one edge of the frame into the person, in place: head and shoulders only, legs only, half a body."""
-    edge = random.choice(4, p=[0.12, 0.16, 0.12, 0.6])
+    edge = random.choice(4, p=[0.17, 0.11, 0.17, 0.55])
     axis, far = edge % 2, edge >= 2
-    removed = random.uniform(0.2, 0.75 if axis else 0.5) * sides(box)[axis]
+    removed = random.uniform(0.2, 0.85 if axis else 0.75) * sides(box)[axis]
     line = int(box[edge] - removed if far else box[edge] + removed)
     kept = (targets[:, axis] < line) == far
-    if (targets[kept, 2] > 0.5).sum() >= 3 and 0 < line < window[axis + 2]:
+    if (targets[kept, 2] > 0.5).sum() >= 2 and 0 < line < window[axis + 2]:
         window[edge] = box[edge] = line
         targets[~kept, 2] = 0
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import onnxruntime
@@ -9,6 +11,7 @@ from third_party import write_teacher
 from pose_ros.networks import build_network
 from pose_ros.runtime.skeleton import COCO
 from pose_ros.training.batches import Batches
+from pose_ros.training.decoys import find_decoys
 from pose_ros.training.formats import read_annotations
 from pose_ros.training.hardware import Hardware
 from pose_ros.training.labels import Photo
@@ -47,6 +50,29 @@ def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, augmentation
         assert (painted != (np.array(COCO.mirrored)[joints] if flipped else joints)).sum() <= 1
         kinds.add("empty" if not len(joints) else "flipped" if flipped else "plain")
     assert kinds == {"empty", "flipped", "plain"}
+
+
+def test_decoys_come_only_from_photos_in_which_everybody_is_boxed(data):
+    (photo,) = data.photos
+    (person,) = photo.people
+    in_a_corner = replace(person, box=np.array([0.0, 0, 2, 2]) - 2)
+
+    def decoys(*people):
+        return len(find_decoys([replace(photo, people=list(people))]))
+
+    assert decoys()
+    assert decoys(in_a_corner)
+    assert not decoys(replace(person, box=np.array([0.0, 0, 512, 512])))
+    assert not decoys(replace(in_a_corner, teacher_scores=np.ones(17)))
+    assert not decoys(replace(in_a_corner, face_unlabelled=True))
+
+
+def test_people_seen_from_behind_are_drawn_more_often(data):
+    (front,) = data.photos
+    (person,) = front.people
+    back = replace(front, people=[replace(person, keypoints=person.keypoints[COCO.mirrored])])
+    samples = PoseSamples([front, back], COCO, Recipe(**TINY, empty_share=0))
+    assert 0.58 < draw_batch(samples, 500, (64, 48), np.random.default_rng(0)).photo.mean() < 0.7
 
 
 def test_photos_on_the_device_give_the_same_crops(data, photo, tmp_path):
