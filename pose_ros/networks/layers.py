@@ -47,8 +47,11 @@ def channel_mlp(channels: int, narrow: int) -> nn.Sequential:
 
 
 def resize_like(features: Tensor, reference: Tensor, mode: str = "nearest") -> Tensor:
-    # Plain ints keep shape arithmetic out of the exported graph.
-    return F.interpolate(features, size=[int(side) for side in reference.shape[2:]], mode=mode)
+    # Plain ints, and better still a factor, keep shape arithmetic out of the exported graph.
+    size = [int(side) for side in reference.shape[2:]]
+    if size == [2 * int(side) for side in features.shape[2:]]:
+        return F.interpolate(features, scale_factor=2, mode=mode)
+    return F.interpolate(features, size, mode=mode)
 
 
 def load_layers(module: nn.Module, weights: Mapping[str, Tensor], names: Iterable[str]) -> None:
@@ -106,11 +109,12 @@ class TransformerLayer(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         tokens, width = int(x.shape[1]), int(x.shape[2])
         head_width = width // self.heads
+        x = x.reshape(-1, width)  # so that each linear layer and its bias export as one step
         packed = self.query_key_value(self.norm(x)).reshape(-1, tokens, 3 * self.heads, head_width)
         query, key, value = packed.transpose(1, 2).split(self.heads, dim=1)
         attention = torch.softmax(query @ key.transpose(2, 3) * head_width**-0.5, dim=-1)
-        x = x + self.project((attention @ value).transpose(1, 2).reshape(-1, tokens, width))
-        return x + self.feed_forward(x)
+        x = x + self.project((attention @ value).transpose(1, 2).reshape(-1, width))
+        return (x + self.feed_forward(x)).reshape(-1, tokens, width)
 
 
 class GlobalContext(nn.Module):

@@ -18,6 +18,7 @@ from pose_ros.runtime.model_file import DECODER_NODES, INPUT, ModelInfo
 from pose_ros.runtime.onnx_runtime import OnnxRuntimeBackend
 from pose_ros.runtime.packing import is_quantised, pack_weights, unpack_weights
 from pose_ros.training.export import write_model
+from pose_ros.training.rewrites import rewrite_for_int8
 
 from onnxruntime import quantization  # isort: skip  # after our own import of it, which turns its telemetry off
 
@@ -43,6 +44,7 @@ def quantise(source: Path, frames: Iterable[Frame], destination: Path) -> None:
     if not images:
         raise PoseRosError("the footage shows nobody to calibrate on")
     unpack_weights(model.graph)
+    rewrite_for_int8(model.graph, info.input_size)
     logging.getLogger().addFilter(lambda record: "pre-process" not in record.getMessage())  # advice for other graphs
     with TemporaryDirectory() as folder:
         quantization.quantize_static(
@@ -53,7 +55,7 @@ def quantise(source: Path, frames: Iterable[Frame], destination: Path) -> None:
             per_channel=True,
             reduce_range=True,  # or sums overflow on x86 without VNNI
             activation_type=quantization.QuantType.QUInt8,
-            extra_options={"CalibMovingAverage": True},
+            extra_options={"CalibMovingAverage": True, "OpTypesToExcludeOutputQuantization": ["Gemm"]},
         )
         model = onnx.load(result)
     model.graph.ClearField("value_info")
@@ -81,6 +83,6 @@ def _dense_nodes(graph: onnx.GraphProto) -> list[str]:
         if node.op_type == "Conv" or follows:
             from_convolutions.update(node.output)
             chosen.append(node.name)
-        elif node.op_type == "MatMul" and node.input[1] in weights:
+        elif node.op_type in ("MatMul", "Gemm") and node.input[1] in weights:
             chosen.append(node.name)
     return chosen
