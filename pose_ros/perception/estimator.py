@@ -34,6 +34,6 @@ class PoseEstimator:
         return keypoints
 
 
-def person_scores(keypoints: Array) -> Array:
+def person_scores(keypoints: Array, joints: int = _TELLING_JOINTS) -> Array:
     """The mean of each person's best joint scores, so that being partly out of view costs nothing."""
-    return np.sort(keypoints[..., 2], -1)[..., -_TELLING_JOINTS:].mean(-1)
+    return np.sort(keypoints[..., 2], -1)[..., -joints:].mean(-1)

@@ -12,7 +12,7 @@ from pose_ros.perception.camera import Camera
 from pose_ros.perception.crop import to_image
 from pose_ros.perception.depth import DepthImage
 from pose_ros.perception.detector import PersonFinder
-from pose_ros.perception.estimator import PoseEstimator
+from pose_ros.perception.estimator import PoseEstimator, person_scores
 from pose_ros.perception.people import SEEN, People
 from pose_ros.perception.proportions import Proportions
 from pose_ros.perception.ranging import RangeFinder
@@ -26,7 +26,8 @@ from pose_ros.runtime.model import load_model
 MOST_PEOPLE = 100
 _SURE_SKELETON = 0.8  # needs no word from the detector
 _UNDETECTED_SECONDS = 1.5  # for which a less sure one is believed without it
-_NEWCOMER_EVIDENCE = 1.2  # the least sum of a newcomer's box and skeleton scores: either may make up for the other
+_FIRST_JOINTS = 4  # a newcomer may show no more than a head and shoulders, from behind
+_BOX_WEIGHT = 0.6  # of the detector's score, which must lift those joints' score to 1
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ class Pipeline:
             measured=ranges.measured,
             detected=(found.box_scores > 0) | sure,
         )
-        convincing = found.box_scores + found.scores >= min(_NEWCOMER_EVIDENCE, 3 * settings.min_score)
+        evidence = person_scores(found.keypoints, _FIRST_JOINTS) + _BOX_WEIGHT * found.box_scores
+        convincing = evidence >= min(1, 2.5 * settings.min_score)
         clear = found.scores >= settings.min_score
         tracks, ambiguous = self.tracker.update(sightings, convincing & clear, stamp)
 

@@ -1,16 +1,17 @@
-# For --start with the result of uvit-n-more.
+# For --start with the result of uvit-n-3.
 network: uvit-n
 stages:
-  - {size: [224, 160], steps: 1600}
+  - {size: [192, 144], steps: 6400}
+  - {size: [224, 160], steps: 4000}
 batch_size: 64
-muon_rate: 0.002
-adam_rate: 0.0005
-seed: 2
-warmup_steps: 30
+muon_rate: 0.009
+adam_rate: 0.0015
+seed: 3
+warmup_steps: 100
 weight_decay: 0.015
-decay_share: 0.9
-empty_share: 0.02
-decoy_share: 0.05
+decay_share: 0.95
+empty_share: 0.01
+decoy_share: 0.07
 hold_out_empty: 5
 source_weights:
   DoDucDat642004/data_image_caption: 1.8
