@@ -15,7 +15,6 @@ from pose_ros.training.sampling import NO_COVER, View, WeightedChoice, mirror, w
 _HIDDEN_PRESENCE = 0.4  # a hidden joint teaches its place, and a low score
 _FACE = ("nose", "eye", "ear")
 _LOWER_BODY = ("hip", "knee", "ankle", "pelvis")
-_SHOULDERS = ("left_shoulder", "right_shoulder")
 _BACK_VIEW_WEIGHT = 1.8  # photographers prefer faces, but a robot often follows a back
 _HALF_BODY_NEEDS = 8  # more labelled joints than this
 
@@ -28,7 +27,7 @@ class PoseSamples:
         self._mirrored = skeleton.mirrored
         self._face = np.array([name.endswith(_FACE) for name in skeleton.joints])
         self._lower_body = np.array([name.endswith(_LOWER_BODY) for name in skeleton.joints])
-        self._shoulders = [skeleton.joints.index(name) for name in _SHOULDERS if name in skeleton.joints]
+        self._shoulders = skeleton.pair("shoulder")
         self._empty_photos = [index for index, photo in enumerate(photos) if not photo.people]
         decoys = find_decoys(photos) if recipe.decoy_share else []
         self._decoys = WeightedChoice(decoys, [score**2 for _, _, score in decoys]) if decoys else None
