@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from pose_ros.training.hardware import Hardware
+from pose_ros.arrays import Array, Size
+from pose_ros.training.hardware import Hardware, send
 from pose_ros.training.labels import Photo
 from pose_ros.training.photo_stores import PhotosOnDevice, PhotosOnDisk
 from pose_ros.training.photometric import degrade
@@ -17,13 +18,28 @@ from pose_ros.training.recipe import Recipe
 from pose_ros.training.sampling import Samples, View, draw_batch
 
 logger = logging.getLogger(__name__)
-_Planned = tuple[View, Tensor | None, np.random.Generator]
 
 
 class Batch(NamedTuple):
     images: Tensor
     clean: Tensor  # the same views, not degraded, for a teacher
     targets: Tensor
+
+
+class _Part(NamedTuple):
+    """Views of one size, of which `across` squared make an image."""
+
+    views: View
+    across: int
+    size: Size
+    pixels: Tensor | None  # if a worker has cut them
+
+
+class _Planned(NamedTuple):
+    parts: list[_Part]
+    covers: Array
+    targets: Tensor  # which, unlike an array, leaves a worker through shared memory
+    random: np.random.Generator
 
 
 class Batches(Dataset[_Planned]):
@@ -41,9 +57,19 @@ class Batches(Dataset[_Planned]):
 
     def __getitem__(self, step: int) -> _Planned:
         random = np.random.default_rng([self._recipe.seed, step, self._hardware.rank])
-        size = self._recipe.size_at(step)
-        views = draw_batch(self._samples, self._count, size, random)
-        return views, self._photos.cut(views, size) if isinstance(self._photos, PhotosOnDisk) else None, random
+        height, width = self._recipe.size_at(step)
+        mosaics = int(self._recipe.mosaic_share * self._count)
+        parts, covers, targets = [], [], []
+        for across, count in ((1, self._count - mosaics), (2, mosaics)):
+            if count:
+                size = (height // across, width // across)
+                views = draw_batch(self._samples, count * across**2, size, random)
+                pixels = self._photos.cut(views, size) if isinstance(self._photos, PhotosOnDisk) else None
+                parts.append(_Part(views._replace(targets=np.empty(0)), across, size, pixels))
+                covers.append(views.cover[:count])
+                maps = torch.from_numpy(views.targets)
+                targets.append(_tiled(maps.movedim(1, -1), across).movedim(-1, 1))
+        return _Planned(parts, np.concatenate(covers), torch.cat(targets).contiguous(), random)
 
     def starting_at(self, first: int) -> Iterator[Batch]:
         steps, device, workers = range(first, self._recipe.steps), self._hardware.device, self._hardware.workers
@@ -52,10 +78,22 @@ class Batches(Dataset[_Planned]):
         loader = DataLoader(
             self, None, sampler=steps, num_workers=workers, collate_fn=_as_is, multiprocessing_context=context
         )
-        for step, (views, cut, random) in zip(steps, loader, strict=True):
-            clean = self._photos.cut(views, self._recipe.size_at(step)) if cut is None else cut.to(device)
-            images = clean if self._recipe.augmentation else degrade(clean, views.cover, random)
-            yield Batch(images, clean, torch.as_tensor(views.targets, device=device))
+        for parts, covers, targets, random in loader:
+            clean = torch.cat([_tiled(self._pixels(part), part.across) for part in parts])
+            images = clean if self._recipe.augmentation else degrade(clean, covers, random)
+            yield Batch(images, clean, send(targets, device))
+
+    def _pixels(self, part: _Part) -> Tensor:
+        if part.pixels is None:
+            return self._photos.cut(part.views, part.size)
+        return send(part.pixels, self._hardware.device)
+
+
+def _tiled(tiles: Tensor, across: int) -> Tensor:
+    """Lays (count, rows, columns, channels) out as a grid of `across` squared to an image."""
+    if across == 1:
+        return tiles
+    return tiles.unflatten(0, (-1, across, across)).transpose(2, 3).flatten(3, 4).flatten(1, 2)
 
 
 def _as_is(planned: Any) -> Any:

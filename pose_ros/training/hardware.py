@@ -1,14 +1,15 @@
 """The device that a run uses, and its place among the processes that torchrun started."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 import torch
-from torch import distributed
+from torch import Tensor, distributed
 
+from pose_ros.arrays import Array
 from pose_ros.errors import PoseRosError
 
 T = TypeVar("T")
@@ -44,6 +45,17 @@ class Hardware:
         if self.processes > 1:
             distributed.broadcast_object_list(values)
         return values[0]
+
+
+def send(values: Array | Tensor, device: torch.device) -> Tensor:
+    """Through pinned memory, as any other copy waits for all that the GPU has yet to do."""
+    tensor = torch.as_tensor(values)
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
+
+
+def fused(function: Callable[..., Tensor], device: torch.device) -> Callable[..., Tensor]:
+    """Compiled for a GPU, where passes over memory take more time than arithmetic does."""
+    return torch.compile(function, dynamic=False) if device.type == "cuda" else function
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The Muon optimiser, for convolutions too: PyTorch's own takes only matrices and always works in bfloat16."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,23 +18,33 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> Any:  # type: ignore[override]
         for group in self.param_groups:
+            by_shape = defaultdict(list)
             for weight in group["params"]:
-                state = self.state[weight]
-                if not state:
-                    state["momentum"] = torch.zeros_like(weight)
-                state["momentum"].lerp_(weight.grad, 1 - _MOMENTUM)
-                direction = weight.grad.lerp(state["momentum"], _MOMENTUM).to(self._dtype).flatten(1)
-                gain = max(1.0, direction.shape[0] / direction.shape[1]) ** 0.5
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(_orthogonalise(direction).reshape(weight.shape), alpha=-group["lr"] * gain)
+                by_shape[weight.shape].append(weight)
+                if not self.state[weight]:
+                    self.state[weight]["momentum"] = torch.zeros_like(weight)
+            torch._foreach_mul_(group["params"], 1 - group["lr"] * group["weight_decay"])
+            for weights in by_shape.values():
+                self._descend(weights, group["lr"])
+
+    def _descend(self, weights: list[Tensor], rate: Tensor) -> None:
+        """Weights of one shape go together, as each alone is too small to occupy a GPU."""
+        gradients: list[Any] = [weight.grad for weight in weights]
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - _MOMENTUM)
+        directions = torch.stack(torch._foreach_lerp(gradients, momenta, _MOMENTUM))
+        matrices = directions.to(self._dtype).flatten(2)
+        gain = max(1.0, matrices.shape[1] / matrices.shape[2]) ** 0.5
+        changes = _orthogonalise(matrices).float().reshape(directions.shape) * (rate * gain)
+        torch._foreach_sub_(weights, changes.unbind())
 
 
-def _orthogonalise(matrix: Tensor) -> Tensor:
+def _orthogonalise(matrices: Tensor) -> Tensor:
     """Brings all singular values near 1 by Newton-Schulz iteration."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return _orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
+    if matrices.shape[1] > matrices.shape[2]:
+        return _orthogonalise(matrices.mT).mT
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), matrix, beta=3.4445)
-    return matrix
+        grams = matrices @ matrices.mT
+        matrices = matrices.baddbmm(grams.baddbmm(grams, grams, beta=-4.775, alpha=2.0315), matrices, beta=3.4445)
+    return matrices

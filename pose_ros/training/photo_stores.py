@@ -10,8 +10,11 @@ from torch import Tensor
 from pose_ros.arrays import Image, Size
 from pose_ros.media import read_image
 from pose_ros.perception.crop import cut
+from pose_ros.training.hardware import fused, send
 from pose_ros.training.labels import Photo
 from pose_ros.training.sampling import View
+
+_PER_COPY = 32  # photos; each copy waits for the device
 
 
 class PhotosOnDisk:
@@ -47,33 +50,30 @@ class PhotosOnDevice:
         self._widths = np.array([photo.size[1] for photo in photos])
         self._starts = np.cumsum([0, *(photo.size[0] * photo.size[1] for photo in photos)])
         self._pixels = torch.empty((int(self._starts[-1]), 3), dtype=torch.uint8, device=device)
+        self._sample = fused(_sample, device)
 
-        def load(index: int) -> None:
-            pixels = torch.from_numpy(read_image(photos[index].path)).flatten(0, 1)
-            self._pixels[self._starts[index] : self._starts[index + 1]] = pixels
+        def load(first: int) -> None:
+            some = photos[first : first + _PER_COPY]
+            pixels = np.concatenate([read_image(photo.path).reshape(-1, 3) for photo in some])
+            self._pixels[self._starts[first] : self._starts[first] + len(pixels)] = torch.from_numpy(pixels)
 
         with ThreadPoolExecutor() as threads:
-            list(threads.map(load, range(len(photos))))
+            list(threads.map(load, range(0, len(photos), _PER_COPY)))
 
     def cut(self, views: View, size: Size) -> Tensor:
-        """Bilinear, as `perception.crop.cut` is. PyTorch's own sampler needs photos of one size."""
-        device = self._pixels.device
-        transform, window, width, start = (
-            torch.as_tensor(values, device=device)[:, None, None]
-            for values in (
-                views.transform.astype(np.float32),
-                views.window,
-                self._widths[views.photo],
-                self._starts[views.photo],
-            )
-        )
-        rows, columns = (torch.arange(side, device=device) for side in size)
-        places = transform[..., 0] * columns[:, None] + transform[..., 1] * rows[:, None, None] + transform[..., 2]
-        corners = places.floor()
-        crops = torch.zeros((*places.shape[:3], 3), device=device)
-        for offset in torch.tensor([[0, 0], [0, 1], [1, 0], [1, 1]], device=device):
-            pixel = corners.long() + offset
-            inside = ((pixel >= window[..., :2]) & (pixel < window[..., 2:])).all(-1)
-            weight = (1 - (places - pixel).abs()).prod(-1) * inside
-            crops += self._pixels[(start + pixel[..., 1] * width + pixel[..., 0]) * inside] * weight[..., None]
-        return crops.round().byte()
+        plan = (views.transform.astype(np.float32), views.window, self._widths[views.photo], self._starts[views.photo])
+        return self._sample(self._pixels, size, *(send(values, self._pixels.device)[:, None, None] for values in plan))
+
+
+def _sample(pixels: Tensor, size: Size, transform: Tensor, window: Tensor, width: Tensor, start: Tensor) -> Tensor:
+    """Bilinear, as `perception.crop.cut` is. PyTorch's own sampler needs photos of one size."""
+    rows, columns = (torch.arange(side, device=pixels.device) for side in size)
+    x, y = (line[..., 0] * columns + line[..., 1] * rows[:, None] + line[..., 2] for line in transform.unbind(-2))
+    left, top, right, bottom = window.unbind(-1)
+    crops = torch.zeros((*x.shape, 3), device=pixels.device)
+    for across, down in ((0, 0), (0, 1), (1, 0), (1, 1)):
+        column, row = x.floor().long() + across, y.floor().long() + down
+        inside = (column >= left) & (column < right) & (row >= top) & (row < bottom)
+        weight = (1 - (x - column).abs()) * (1 - (y - row).abs()) * inside
+        crops = crops + pixels[(start + row * width + column) * inside] * weight[..., None]
+    return crops.round().byte()

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from pose_ros.arrays import Array
+from pose_ros.training.hardware import send
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 _LONGEST_BLUR = 3  # pixels either way
@@ -17,18 +18,19 @@ def degrade(images: Tensor, covers: Array, random: np.random.Generator) -> Tenso
     """(batch, height, width, 3) uint8 in and out. Every choice is drawn on the host, so a GPU is never waited for."""
     count, device = len(images), images.device
 
-    def some(share: float) -> Array:
-        return np.flatnonzero(random.random(count) < share)
-
     def sent(values: Array) -> Tensor:
-        return torch.as_tensor(values, device=device)
+        return send(values, device)
 
-    images = images.clone()
-    for index in np.flatnonzero(covers.any(1)):
-        _cover(images[index], covers[index], random)
+    def some(share: float) -> Tensor:
+        return sent(np.flatnonzero(random.random(count) < share))
+
+    originals, images = images, images.clone()
+    colours = sent(random.integers(0, 256, (count, 3), np.uint8))
+    for index in np.flatnonzero(covers.any(1)).tolist():
+        _cover(images[index], covers[index], originals[index - 1], colours[index], random)
 
     if len(blurred := some(0.07)):
-        streaks = sent(np.stack([_streak(random) for _ in blurred]).repeat(3, 0)[:, None])
+        streaks = sent(np.stack([_streak(random) for _ in range(len(blurred))]).repeat(3, 0)[:, None])
         planes = images[blurred].permute(0, 3, 1, 2).flatten(0, 1)[None].float()
         planes = F.conv2d(F.pad(planes, [_LONGEST_BLUR] * 4, "replicate"), streaks, groups=len(streaks))
         images[blurred] = planes[0].unflatten(0, (-1, 3)).permute(0, 2, 3, 1).round().byte()
@@ -37,7 +39,7 @@ def degrade(images: Tensor, covers: Array, random: np.random.Generator) -> Tenso
     orders = sent(random.random((len(recoloured), 1, 1, 3)).argsort())
     images[recoloured] = images[recoloured].take_along_dim(orders, 3)
 
-    dim = some(0.06)
+    dim = np.flatnonzero(random.random(count) < 0.06)
     gains = random.uniform(0.75, 1.25, (count, 1, 1))
     gains[dim] = random.uniform(0.2, 0.5, (len(dim), 1, 1))
     gammas = np.exp(random.uniform(-0.35, 0.35, (count, 1, 1)))
@@ -46,21 +48,20 @@ def degrade(images: Tensor, covers: Array, random: np.random.Generator) -> Tenso
 
     torch.manual_seed(random.integers(2**62))
     noise = torch.rand(len(dim), *images.shape[1:], device=device) * sent(random.integers(2, 14, (len(dim), 1, 1, 1)))
-    images[dim] = (images[dim] + noise).clamp(max=255).byte()
+    noisy = sent(dim)
+    images[noisy] = (images[noisy] + noise).clamp(max=255).byte()
 
     grey = some(0.1)  # an infrared or mono camera
     images[grey] = (images[grey] * sent(_LUMA)).sum(-1, keepdim=True).round().byte()
     return images
 
 
-def _cover(image: Tensor, box: Array, random: np.random.Generator) -> None:
-    """Hides the box behind a colour or another part of the image, in place."""
+def _cover(image: Tensor, box: Array, other: Tensor, colour: Tensor, random: np.random.Generator) -> None:
+    """Hides the box behind a colour or a part of another crop, which often holds a stranger's limbs. In place."""
     left, top, right, bottom = box
     x, y = random.integers(0, (image.shape[1] - right + left, image.shape[0] - bottom + top))
-    if random.random() < 0.5:
-        image[top:bottom, left:right] = image[y : y + bottom - top, x : x + right - left].flip(0)
-    else:
-        image[top:bottom, left:right] = torch.as_tensor(random.integers(0, 256, 3), device=image.device)
+    patch = other[y : y + bottom - top, x : x + right - left]
+    image[top:bottom, left:right] = patch if random.random() < 0.7 else colour
 
 
 def _streak(random: np.random.Generator) -> Array:

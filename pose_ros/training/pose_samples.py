@@ -60,7 +60,7 @@ class PoseSamples:
             transform, targets = mirror(transform, size), targets[self._mirrored]
         targets[:, :2] = to_crop(targets[:, :2], transform)
         targets[~_inside(targets, whole(size) - 0.5), 2] = 0
-        cover = _cover(targets, size, random) if not classic and random.random() < 0.12 else NO_COVER
+        cover = _cover(targets, size, random) if not classic and random.random() < 0.25 else NO_COVER
         return View(np.array(photo), transform, window, cover, targets)
 
     def _worth(self, person: Person) -> float:
@@ -111,10 +111,12 @@ class PoseSamples:
 
 
 def _jittered_transform(box: Array, size: Size, random: np.random.Generator) -> Array:
-    zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.87, 1.15)
-    degrees = random.choice([0, 15, 90], p=[0.5, 0.475, 0.025]) * random.normal()
+    zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.84, 1.18)
+    degrees = random.choice([0, 18, 90], p=[0.4, 0.575, 0.025]) * random.normal()
     shift = sides(box) * random.normal(0, 0.04, 2)
-    return crop_transform(shifted(box, shift), size, PERSON_MARGIN * zoom, np.radians(degrees))
+    transform = crop_transform(shifted(box, shift), size, PERSON_MARGIN * zoom, np.radians(degrees))
+    stretch = random.uniform(-0.1, 0.1)  # people come in all builds
+    return transform @ np.array([[1 + stretch, 0, -stretch * (size[1] - 1) / 2], [0, 1, 0], [0, 0, 1]])
 
 
 def _usefulness(person: Person) -> float:

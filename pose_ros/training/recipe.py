@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from pose_ros.errors import PoseRosError
+from pose_ros.networks import DETECTOR
 from pose_ros.networks.decoding import Loss
 from pose_ros.training.validation import read_yaml, validated
 
@@ -71,8 +72,16 @@ class Recipe(_Strict):
     augmentation: ClassicAugmentation | None = None
     empty_share: Share = 0.05
     decoy_share: Share = 0.0
+    mosaic_share: Share = 0.0
     source_weights: dict[str, NonNegativeFloat] = {}
     hold_out_empty: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _mosaics_fit(self) -> "Recipe":
+        odd = any(side % 16 for stage in self.stages for side in stage.size)
+        if self.mosaic_share and (self.network != DETECTOR or odd):
+            raise ValueError("mosaic_share needs the detector, and sizes that are multiples of 16")
+        return self
 
     def in_steps(self, epoch: int) -> "Recipe":
         """With every stage's length in steps, for a data set of `epoch` samples."""

@@ -84,9 +84,9 @@ class Teacher:
                     values.pop(name, None)
         return values[self._output][:, : len(COCO)].float()
 
-    def __call__(self, crops: Tensor, rows: int, columns: int) -> Tensor:
+    def on_cells(self, heatmaps: Tensor, rows: int, columns: int) -> Tensor:
         """Where each joint may be, over the student's cells. A map sums to the share that the teacher has earned."""
-        maps = self.heatmaps(crops).clamp(1e-3, 1)
+        maps = heatmaps.clamp(1e-3, 1)
         # The teacher's cell lies on the first of its pixels, and the student's on their middle.
         x, y = (
             (2 * torch.arange(count, device=maps.device) + 1) / count - 1 + 1 / cells - 1 / pixels

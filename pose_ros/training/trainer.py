@@ -9,23 +9,20 @@ import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
-from torch.nn.parallel import DistributedDataParallel
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from pose_ros.errors import PoseRosError
 from pose_ros.networks import DETECTOR, build_network
-from pose_ros.networks.decoding import normalise
 from pose_ros.networks.detector import PersonDetector
 from pose_ros.networks.soca_prnet import SOCAPRNet
 from pose_ros.runtime.skeleton import Skeleton
-from pose_ros.training.batches import Batch, Batches
+from pose_ros.training.batches import Batches
 from pose_ros.training.checkpoint import Checkpoint
 from pose_ros.training.detector_samples import DetectorSamples
 from pose_ros.training.hardware import Hardware
 from pose_ros.training.labels import Annotations
-from pose_ros.training.losses import detection_loss, mse_loss, softmax_loss
-from pose_ros.training.optimisers import Optimisers
+from pose_ros.training.learner import Learner
 from pose_ros.training.pose_samples import PoseSamples
 from pose_ros.training.recipe import Recipe
 from pose_ros.training.teacher import Teacher
@@ -50,20 +47,19 @@ def train(
     resumed = hardware.from_first_process(Checkpoint.load(path) if writes and path.exists() else None)
     network = _network(recipe, data.skeleton, resumed or start)
     network.to(hardware.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    shared = DistributedDataParallel(network) if hardware.processes > 1 else network
 
     photos = [p for p in data.photos if p.people or not recipe.hold_out_empty or p.id % recipe.hold_out_empty]
     samples = (
         DetectorSamples(photos, recipe) if recipe.network == DETECTOR else PoseSamples(photos, data.skeleton, recipe)
     )
     recipe = recipe.in_steps(len(samples))
-    optimisers = Optimisers(network, recipe, hardware.dtype)
+    learner = Learner(network, recipe, hardware, teacher)
     size = recipe.model_size or recipe.stages[-1].size
     saved = Checkpoint(recipe.network, data.skeleton, size, network.state_dict())
     saved = replace(saved, options=recipe.options, loss=recipe.loss, flip_test=recipe.flip_test)
     if resumed:
         logger.info("Resuming %s at step %d of %d", path, resumed.step, recipe.steps)
-        optimisers.restore(resumed.optimisers)
+        learner.optimisers.restore(resumed.optimisers)
         saved = replace(saved, step=resumed.step)
 
     batches = Batches(samples, photos, recipe, hardware).starting_at(saved.step)
@@ -74,10 +70,7 @@ def train(
     with ExitStack() as files:
         curves = files.enter_context(SummaryWriter(str(folder), purge_step=saved.step + 1)) if writes else None
         for step, batch in enumerate(progress, saved.step):
-            loss = batch_loss(shared, batch, recipe, hardware.dtype, teacher)
-            loss.backward()
-            optimisers.step(step)
-            recent.append(loss.detach())
+            recent.append(learner.step(step, batch))
             done = step + 1
             if done % _SAVE_EVERY and done < recipe.steps:
                 continue
@@ -85,24 +78,13 @@ def train(
             recent.clear()
             if not mean_loss.isfinite():
                 raise PoseRosError(f"the loss is no longer finite at step {done}: lower the rates and resume")
-            saved = replace(saved, weights=network.state_dict(), step=done, optimisers=optimisers.states())
+            saved = replace(saved, weights=network.state_dict(), step=done, optimisers=learner.optimisers.states())
             if curves:
                 progress.set_postfix(loss=f"{mean_loss:.4g}")
                 curves.add_scalar("loss", mean_loss, done)
                 curves.add_scalar("rate_factor", recipe.rate_factor(step), done)
                 saved.save(path)
     return saved
-
-
-def batch_loss(network: nn.Module, batch: Batch, recipe: Recipe, dtype: torch.dtype, teacher: Teacher | None) -> Tensor:
-    with torch.autocast("cuda" if batch.images.is_cuda else "cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
-        maps = network(normalise(batch.images)).float()
-        taught = teacher(batch.clean, maps.shape[2], maps.shape[3]) if teacher else None
-    if recipe.network == DETECTOR:
-        return detection_loss(maps, batch.targets)
-    if recipe.loss == "mse":
-        return mse_loss(maps, batch.targets, batch.images.shape[1], recipe.mse_sigma)
-    return softmax_loss(maps, batch.targets, batch.images.shape[1], taught)
 
 
 def _network(recipe: Recipe, skeleton: Skeleton, start: Checkpoint | None) -> nn.Module:

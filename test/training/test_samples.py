@@ -12,16 +12,17 @@ from pose_ros.networks import build_network
 from pose_ros.runtime.skeleton import COCO
 from pose_ros.training.batches import Batches
 from pose_ros.training.decoys import find_decoys
+from pose_ros.training.detector_samples import DetectorSamples
 from pose_ros.training.formats import read_annotations
 from pose_ros.training.hardware import Hardware
 from pose_ros.training.labels import Photo
+from pose_ros.training.learner import Learner
 from pose_ros.training.photo_stores import PhotosOnDevice, PhotosOnDisk
 from pose_ros.training.photometric import degrade
 from pose_ros.training.pose_samples import PoseSamples
 from pose_ros.training.recipe import Recipe
 from pose_ros.training.sampling import draw_batch
 from pose_ros.training.teacher import Teacher
-from pose_ros.training.trainer import batch_loss
 from pose_ros.training.wrapping.pose import ImageNetInput
 
 CPU = torch.device("cpu")
@@ -106,7 +107,8 @@ def test_the_teachers_maps_lie_on_the_students_cells(tmp_path):
     x, y = np.meshgrid(np.arange(96), np.arange(128))
     crops = np.zeros((1, 128, 96, 3), np.uint8)
     crops[..., 2] = 255 * np.exp(-((x - 41) ** 2 + (y - 70) ** 2) / 128)
-    taught = Teacher(write_teacher(tmp_path / "teacher.onnx"), CPU)(torch.from_numpy(crops), 32, 24)[0, 0].numpy()
+    teacher = Teacher(write_teacher(tmp_path / "teacher.onnx"), CPU)
+    taught = teacher.on_cells(teacher.heatmaps(torch.from_numpy(crops)), 32, 24)[0, 0].numpy()
     assert taught.sum() == pytest.approx(0.5, abs=0.03)
     middles = np.indices(taught.shape) * 4 + 1.5
     assert (middles * taught).sum((1, 2)) / taught.sum() == pytest.approx((70, 41), abs=0.1)
@@ -127,5 +129,27 @@ def test_a_step_keeps_every_pixel_on_the_device(data, tmp_path, monkeypatch):
         build_network("uvit-n", 17).to("meta"),
         Teacher(write_teacher(tmp_path / "t.onnx"), hardware.device),
     )
-    batch_loss(network, batch, recipe, torch.float32, teacher).backward()
-    assert all(tensor.is_meta for tensor in (*batch, *(parameter.grad for parameter in network.parameters())))
+    monkeypatch.setattr(torch.optim, "AdamW", lambda weights, **_: Idle(weights, {}))  # the fused one refuses "meta"
+    loss = Learner(network, recipe, hardware, teacher).step(5, batch)
+    assert all(tensor.is_meta for tensor in (*batch, loss))
+
+
+class Idle(torch.optim.Optimizer):
+    def step(self):
+        assert all(weight.grad.is_meta for weight in self.param_groups[0]["params"])
+
+
+def test_a_mosaics_targets_lie_on_its_people(tmp_path):
+    image = np.zeros((200, 200, 3), np.uint8)
+    image[60:150, 70:130] = 255
+    write_data(tmp_path, image, np.full((17, 3), 100), [70, 60, 60, 90])
+    photos = read_annotations(tmp_path / "data.json", tmp_path).photos
+    recipe = Recipe(network="detector", stages=[{"size": [192, 256], "steps": 1}], batch_size=8, mosaic_share=0.75)
+    batch = next(Batches(DetectorSamples(photos, recipe), photos, recipe, Hardware(CPU)).starting_at(0))
+    people = batch.targets[:, 4] > 0
+    assert batch.clean[:, 4::8, 4::8, 0][people].float().mean() > 250
+    counts = [cv2.connectedComponents(cells.byte().numpy())[0] - 1 for cells in people]
+    assert max(counts[:2]) == 1
+    assert min(counts[2:]) >= 3
+    with pytest.raises(ValueError, match="mosaic_share needs the detector"):
+        Recipe(**TINY, mosaic_share=0.5)
