@@ -1,16 +1,18 @@
 network: soca-prnet18
 stages:
-  - {size: [128, 96], steps: 1200}
-  - {size: [192, 128], steps: 300}
-batch_size: 48
+  - {size: [192, 128], steps: 1460}
+batch_size: 256
 muon_rate: 0.012
-warmup_steps: 40
-decay_share: 0.7
-empty_share: 0.04
+adam_rate: 0.002
+weight_decay: 0.03
+warmup_steps: 60
+decay_share: 0.85
+empty_share: 0.015
+decoy_share: 0.05
 hold_out_empty: 5
 source_weights:
   DoDucDat642004/data_image_caption: 1.8
-  nsimsiri/Image-Captioning: 2.5
-  qsj-github/demo: 2.5
-  axelcarlier/lsp: 0.5
-  jurjsorinliviu/Sports-Type-Classifier: 0.7
+  nsimsiri/Image-Captioning: 2.2
+  qsj-github/demo: 2.2
+  axelcarlier/lsp: 0.6
+  jurjsorinliviu/Sports-Type-Classifier: 0.8
