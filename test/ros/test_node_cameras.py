@@ -117,7 +117,7 @@ def test_lost_images_are_put_down_to_the_transport(robot, photo):
 
 def test_every_encoding_a_new_size_and_a_turned_camera(robot, frame, photo):
     camera = robot.camera(frame)
-    robot.start()
+    robot.start(model="uvit-n", detector="detector")  # INT8's rounding moves joints more than an encoding does
     robot.person()
     camera.running = False
     expected = joints_of(result_of(robot, camera, frame).poses[0])

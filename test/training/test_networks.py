@@ -76,9 +76,11 @@ def test_a_wrong_option_is_named_with_the_right_ones(options):
 
 
 @pytest.mark.parametrize("name", ["uvit-n", "uvit-t", "detector"])
-def test_the_shipped_checkpoint_exports_and_agrees_with_pytorch(name, photo, tmp_path):
+def test_the_shipped_checkpoint_exports_and_agrees_with_pytorch(name, photo, tmp_path, monkeypatch):
     checkpoint = Checkpoint.load(shipped_checkpoint(name))
     export(checkpoint, tmp_path / "model.onnx")
+    monkeypatch.setattr("pose_ros.training.export.pack_weights", lambda graph, small: None)
+    export(checkpoint, tmp_path / "unrounded.onnx")
     height, width = checkpoint.input_size
     crop = photo[np.arange(height) * 512 // height][:, np.arange(width) * 512 // width]
     images = np.stack([crop, crop[:, ::-1]])
@@ -88,8 +90,10 @@ def test_the_shipped_checkpoint_exports_and_agrees_with_pytorch(name, photo, tmp
     if name == "detector":
         sure[:, 1:] = False  # weaker boxes with equal scores come in any order
     assert sure.any(1).all()
-    for path in (tmp_path / "model.onnx", shipped_checkpoint(name).with_suffix(".onnx")):
-        np.testing.assert_allclose(OnnxRuntimeBackend(path, 1).run(images)[sure], expected[sure], atol=0.3)
+    rounding = 0.6 if name == "detector" else 0.3  # of fp16 weights, which grows with a box's size
+    shipped = shipped_checkpoint(name).with_suffix(".onnx")
+    for path, pixels in ((tmp_path / "unrounded.onnx", 0.01), (tmp_path / "model.onnx", rounding), (shipped, rounding)):
+        np.testing.assert_allclose(OnnxRuntimeBackend(path, 1).run(images)[sure], expected[sure], atol=pixels)
 
 
 def minimised(loss, shape):
