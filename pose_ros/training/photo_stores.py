@@ -14,8 +14,6 @@ from pose_ros.training.hardware import fused, send
 from pose_ros.training.labels import Photo
 from pose_ros.training.sampling import View
 
-_PER_COPY = 32  # photos; each copy waits for the device
-
 
 class PhotosOnDisk:
     """Keeps what fits in memory: decoding is a quarter of a light network's training time on a CPU."""
@@ -52,13 +50,12 @@ class PhotosOnDevice:
         self._pixels = torch.empty((int(self._starts[-1]), 3), dtype=torch.uint8, device=device)
         self._sample = fused(_sample, device)
 
-        def load(first: int) -> None:
-            some = photos[first : first + _PER_COPY]
-            pixels = np.concatenate([read_image(photo.path).reshape(-1, 3) for photo in some])
-            self._pixels[self._starts[first] : self._starts[first] + len(pixels)] = torch.from_numpy(pixels)
+        def load(index: int) -> None:
+            pixels = torch.from_numpy(read_image(photos[index].path)).flatten(0, 1)
+            self._pixels[self._starts[index] : self._starts[index + 1]] = pixels
 
         with ThreadPoolExecutor() as threads:
-            list(threads.map(load, range(0, len(photos), _PER_COPY)))
+            list(threads.map(load, range(len(photos))))
 
     def cut(self, views: View, size: Size) -> Tensor:
         plan = (views.transform.astype(np.float32), views.window, self._widths[views.photo], self._starts[views.photo])
