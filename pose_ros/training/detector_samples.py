@@ -21,20 +21,34 @@ class DetectorSamples:
 
     def draw(self, size: Size, random: np.random.Generator) -> View:
         index, photo = self._photos.draw(random)
-        extent = np.array(photo.size[::-1])
+        window = _frame(photo, random)
         # From the whole photo with a border, to a close-up that cuts people off.
-        view = np.sqrt(extent.prod()) * np.exp(random.uniform(-0.6, 0.45))
-        corner = random.uniform(0, 1, 2) * (extent - view)
+        view = np.sqrt(np.prod(photo.size)) * np.exp(random.uniform(-0.6, 0.45))
+        corner = window[:2] + random.uniform(0, 1, 2) * (sides(window) - view)
         transform = crop_transform(np.concatenate([corner, corner + view]), size, margin=1.0)
         if random.random() < 0.5:
             transform = mirror(transform, size)
 
-        corners = to_crop(photo.boxes.reshape(-1, 2, 2), transform)
-        unclipped = np.concatenate([corners.min(1), corners.max(1)], 1)
-        boxes = clip_boxes(unclipped, size)
+        unclipped = _in_view(photo.boxes, transform)
+        boxes = clip_boxes(_in_view(photo.boxes.clip(np.tile(window[:2], 2), np.tile(window[2:], 2)), transform), size)
         doubtful = np.array([person.crowd for person in photo.people], bool)
-        doubtful |= (areas(boxes) < 0.25 * areas(unclipped)) | (sides(boxes).max(1) < 14)
-        return View(np.array(index), transform, whole(photo.size), NO_COVER, cell_targets(boxes, doubtful, size))
+        doubtful |= (areas(boxes) < 0.1 * areas(unclipped)) | (sides(boxes).max(1) < 14)
+        return View(np.array(index), transform, window, NO_COVER, cell_targets(boxes, doubtful, size))
+
+
+def _frame(photo: Photo, random: np.random.Generator) -> Array:
+    """Now and then the frame ends within a person, as it does for one who comes or goes."""
+    window = whole(photo.size)
+    if photo.people and random.random() < 0.2:
+        box = clip_boxes(photo.boxes[areas(photo.boxes).argmax()], photo.size)
+        edge = int(random.choice(4, p=[0.2, 0.1, 0.2, 0.5]))
+        window[edge] = box[edge - 2] + random.uniform(0.15, 0.6) * (box[edge] - box[edge - 2])
+    return window if sides(window).min() >= 4 * STRIDE else whole(photo.size)
+
+
+def _in_view(boxes: Array, transform: Array) -> Array:
+    corners = to_crop(boxes.reshape(-1, 2, 2), transform)
+    return np.concatenate([corners.min(1), corners.max(1)], 1)
 
 
 def cell_targets(boxes: Array, doubtful: Array, size: Size) -> Array:

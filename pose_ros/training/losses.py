@@ -18,8 +18,11 @@ def softmax_loss(logits: Tensor, targets: Tensor, input_height: int, taught: Ten
     at_joint = ((relative * across[:, :, None]).sum(-1) * down).sum(-1)
     if taught is not None:
         at_joint = at_joint * (1 - taught.sum((2, 3))) + (relative * taught).sum((2, 3))
-    total = F.softplus(relative.flatten(2).logsumexp(-1))
-    return (targets[..., 3] * (total - targets[..., 2] * at_joint)).mean()
+    anywhere, presence = relative.flatten(2).logsumexp(-1), targets[..., 2]
+    whether = F.softplus(anywhere) - presence * anywhere
+    # A hidden joint's place counts for more than its presence alone would give it.
+    where = presence * (2 - presence) * (anywhere - at_joint)
+    return (targets[..., 3] * (whether + where)).mean()
 
 
 def mse_loss(heatmaps: Tensor, targets: Tensor, input_height: int, sigma: float) -> Tensor:

@@ -35,7 +35,7 @@ def degrade(images: Tensor, covers: Array, random: np.random.Generator) -> Tenso
         planes = F.conv2d(F.pad(planes, [_LONGEST_BLUR] * 4, "replicate"), streaks, groups=len(streaks))
         images[blurred] = planes[0].unflatten(0, (-1, 3)).permute(0, 2, 3, 1).round().byte()
 
-    recoloured = some(0.08)  # clothes and walls come in every colour
+    recoloured = some(0.15)  # clothes and walls come in every colour
     orders = sent(random.random((len(recoloured), 1, 1, 3)).argsort())
     images[recoloured] = images[recoloured].take_along_dim(orders, 3)
 
@@ -59,7 +59,7 @@ def degrade(images: Tensor, covers: Array, random: np.random.Generator) -> Tenso
 def _cover(image: Tensor, box: Array, other: Tensor, colour: Tensor, random: np.random.Generator) -> None:
     """Hides the box behind a colour or a part of another crop, which often holds a stranger's limbs. In place."""
     left, top, right, bottom = box
-    x, y = random.integers(0, (image.shape[1] - right + left, image.shape[0] - bottom + top))
+    x, y = random.integers(0, (image.shape[1] - right + left, image.shape[0] - bottom + top), endpoint=True)
     patch = other[y : y + bottom - top, x : x + right - left]
     image[top:bottom, left:right] = patch if random.random() < 0.7 else colour
 

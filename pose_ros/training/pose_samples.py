@@ -4,7 +4,7 @@ import numpy as np
 
 from pose_ros.arrays import Array, Size
 from pose_ros.errors import PoseRosError
-from pose_ros.perception.boxes import boxes_around, shifted, sides
+from pose_ros.perception.boxes import boxes_around, centres, shifted, sides
 from pose_ros.perception.crop import PERSON_MARGIN, crop_transform, to_crop
 from pose_ros.runtime.skeleton import Skeleton
 from pose_ros.training.decoys import clear_of, find_decoys
@@ -16,6 +16,7 @@ _HIDDEN_PRESENCE = 0.4  # a hidden joint teaches its place, and a low score
 _FACE = ("nose", "eye", "ear")
 _LOWER_BODY = ("hip", "knee", "ankle", "pelvis")
 _BACK_VIEW_WEIGHT = 1.8  # photographers prefer faces, but a robot often follows a back
+_SMALLEST_PART = 40  # pixels of the photo: less would be a blur in the crop
 _HALF_BODY_NEEDS = 8  # more labelled joints than this
 
 
@@ -47,11 +48,17 @@ class PoseSamples:
         photo, box, targets = self._subject(random)
         window, classic = whole(self._photos[photo].size), self._recipe.augmentation
         targets[~_inside(targets, window - (1, 1, 0, 0)), 2] = 0
+        obstacle = None
         if classic:
             transform = self._classic_transform(box, targets, classic, size, random)
         else:
-            if random.random() < 0.2:
-                _cut_off(window, box, targets, random)
+            if random.random() < 0.22:
+                for _ in range(1 + (random.random() < 0.3)):
+                    if (edge := _shorten(box, targets, random)) is not None:
+                        window[edge] = box[edge].clip(window[edge % 2], window[edge % 2 + 2])
+                targets[~_inside(targets, window - (1, 1, 0, 0)), 2] = 0
+            elif random.random() < 0.12 and (edge := _shorten(box, targets, random)) is not None:
+                obstacle = np.where(np.arange(2) == edge % 2, box[edge], centres(box))
             visible = targets[:, 2] > 0.5
             if visible.sum() >= 4 and random.random() < 0.3:
                 box = boxes_around(targets[:, :2], visible)
@@ -60,7 +67,12 @@ class PoseSamples:
             transform, targets = mirror(transform, size), targets[self._mirrored]
         targets[:, :2] = to_crop(targets[:, :2], transform)
         targets[~_inside(targets, whole(size) - 0.5), 2] = 0
-        cover = _cover(targets, size, random) if not classic and random.random() < 0.25 else NO_COVER
+        if obstacle is not None:
+            cover = _beyond(to_crop(obstacle[None], transform)[0], size)
+        else:
+            cover = _patch(size, random) if not classic and random.random() < 0.25 else NO_COVER
+        covered = _inside(targets, cover)
+        targets[covered, 2] = np.minimum(targets[covered, 2], _HIDDEN_PRESENCE)
         return View(np.array(photo), transform, window, cover, targets)
 
     def _worth(self, person: Person) -> float:
@@ -120,9 +132,9 @@ def _jittered_transform(box: Array, size: Size, random: np.random.Generator) -> 
 
 
 def _usefulness(person: Person) -> float:
-    """Tiny people, those with few joints and those whom the teacher doubts are drawn less often."""
+    """Tiny people and those whom the teacher doubts are drawn less often."""
     sureness = 1.0 if person.teacher_scores is None else person.teacher_scores[person.labelled].mean() / 0.8
-    return float(min(sides(person.box).max() / 80, 1) * min(person.labelled.sum() / 8, 1) * min(sureness, 1) ** 2)
+    return float(min(sides(person.box).max() / 80, 1) * min(sureness, 1) ** 2)
 
 
 def _inside(targets: Array, box: Array) -> Array:
@@ -130,24 +142,36 @@ def _inside(targets: Array, box: Array) -> Array:
     return (x >= box[0]) & (y >= box[1]) & (x < box[2]) & (y < box[3])
 
 
-def _cut_off(window: Array, box: Array, targets: Array, random: np.random.Generator) -> None:
-    """Moves one edge of the frame into the person, in place: head and shoulders only, legs only, half a body."""
-    edge = random.choice(4, p=[0.17, 0.11, 0.17, 0.55])
+def _shorten(box: Array, targets: Array, random: np.random.Generator) -> int | None:
+    """Moves one edge of the box into the person, in place, and says which: a head only, legs only, one arm."""
+    edge = int(random.choice(4, p=[0.17, 0.18, 0.17, 0.48]))
     axis, far = edge % 2, edge >= 2
-    removed = random.uniform(0.2, 0.85 if axis else 0.75) * sides(box)[axis]
+    removed = random.uniform(0.2, 0.85 if axis else 0.8) * sides(box)[axis]
     line = int(box[edge] - removed if far else box[edge] + removed)
-    kept = (targets[:, axis] < line) == far
-    if (targets[kept, 2] > 0.5).sum() >= 2 and 0 < line < window[axis + 2]:
-        window[edge] = box[edge] = line
-        targets[~kept, 2] = 0
+    kept = ((targets[:, axis] < line) == far) & _inside(targets, box) & (targets[:, 2] > 0)
+    if not (targets[kept, 2] > 0.5).any():
+        return None
+    across, thickness = targets[kept, 1 - axis], 0.12 * sides(box).max()
+    short = box.copy()
+    short[edge] = line
+    short[1 - axis :: 2] = box[1 - axis :: 2].clip(across.min() - thickness, across.max() + thickness)
+    if sides(short).max() < _SMALLEST_PART:
+        return None
+    box[:] = short
+    return edge
 
 
-def _cover(targets: Array, size: Size, random: np.random.Generator) -> Array:
-    """A box to hide. The joints behind it become hidden ones, in place."""
+def _beyond(point: Array, size: Size) -> Array:
+    """The side of the crop that lies past a point, as a table or a door would hide it."""
+    box = whole(size)
+    offset = point - centres(box)
+    axis = int(np.abs(offset).argmax())
+    box[axis if offset[axis] > 0 else axis + 2] = point[axis].clip(0, box[axis + 2])
+    return box
+
+
+def _patch(size: Size, random: np.random.Generator) -> Array:
     extent = np.array(size[::-1])
     side = (extent * random.uniform(0.15, 0.4, 2)).astype(int)
     corner = random.integers(0, extent - side)
-    box = np.concatenate([corner, corner + side])
-    covered = _inside(targets, box)
-    targets[covered, 2] = np.minimum(targets[covered, 2], _HIDDEN_PRESENCE)
-    return box
+    return np.concatenate([corner, corner + side])

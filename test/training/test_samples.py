@@ -6,6 +6,7 @@ import onnxruntime
 import pytest
 import torch
 from labelled import TINY, write_data
+from stage import actor, project
 from third_party import write_teacher
 
 from pose_ros.networks import build_network
@@ -51,6 +52,38 @@ def test_augmented_targets_stay_on_their_joints_and_sides(tmp_path, augmentation
         assert (painted != (np.array(COCO.mirrored)[joints] if flipped else joints)).sum() <= 1
         kinds.add("empty" if not len(joints) else "flipped" if flipped else "plain")
     assert kinds == {"empty", "flipped", "plain"}
+
+
+def test_some_crops_are_filled_by_a_limb_or_a_head_and_some_end_behind_an_obstacle(tmp_path):
+    keypoints = np.column_stack([project(actor().joints), np.ones(17)])
+    write_data(tmp_path, np.zeros((480, 640, 3), np.uint8), keypoints, [270, 105, 100, 280])
+    photos = read_annotations(tmp_path / "data.json", tmp_path).photos
+    samples = PoseSamples(photos, COCO, Recipe(**TINY, empty_share=0))
+    views = draw_batch(samples, 1000, (256, 192), np.random.default_rng(0))
+    seen = views.targets[..., 2] == 1
+    assert 0.05 < (seen.sum(1) <= 5).mean() < 0.2
+    assert np.median(np.hypot(*views.transform[seen.sum(1) <= 5, 0, :2].T)) < 0.8  # 1.3 for the whole body
+    obstacles = (views.cover[:, 2:] - views.cover[:, :2] == (192, 256)).any(1)
+    assert 0.04 < obstacles.mean() < 0.15
+    points, covers = views.targets[..., :2], views.cover[:, None]
+    assert not (seen & ((points >= covers[..., :2]) & (points < covers[..., 2:])).all(2)).any()
+    assert np.median(seen[obstacles].sum(1)) >= 5
+    images = torch.zeros(obstacles.sum(), 256, 192, 3, dtype=torch.uint8)
+    assert degrade(images, views.cover[obstacles], np.random.default_rng(0)).shape == images.shape
+
+
+def test_the_detector_is_taught_the_part_of_a_person_that_is_in_the_frame(tmp_path):
+    image = np.zeros((200, 200, 3), np.uint8)
+    image[60:150, 70:130] = 255
+    write_data(tmp_path, image, np.full((17, 3), 100), [70, 60, 60, 90])
+    photos = read_annotations(tmp_path / "data.json", tmp_path).photos
+    views = draw_batch(DetectorSamples(photos, Recipe(**TINY)), 100, (192, 192), np.random.default_rng(0))
+    crops = PhotosOnDisk(photos, 1).cut(views, (192, 192)).numpy()
+    cut = (views.window != (0, 0, 200, 200)).any(1) & views.targets[:, 4].any((1, 2))
+    assert cut.sum() > 10
+    for crop, targets in zip(crops[cut], views.targets[cut], strict=True):
+        left, top, right, bottom = targets[:4].reshape(4, -1)[:, targets[4].argmax()]
+        assert (left + right, top + bottom) == pytest.approx(cv2.boundingRect(crop[..., 0] // 128)[2:], abs=2.5)
 
 
 def test_decoys_come_only_from_photos_in_which_everybody_is_boxed(data):
