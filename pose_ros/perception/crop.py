@@ -35,5 +35,15 @@ def to_image(points: Array, transform: Array) -> Array:
     return points @ transform[..., :2].swapaxes(-1, -2) + transform[..., None, :, 2]
 
 
+def boxes_to_image(boxes: Array, transform: Array) -> Array:
+    """Maps (N, 4) boxes through a transform that may mirror them, or turn them by right angles."""
+    corners = to_image(boxes.reshape(-1, 2, 2), transform)
+    return np.concatenate([corners.min(1), corners.max(1)], 1)
+
+
 def to_crop(points: Array, transform: Array) -> Array:
     return to_image(points, cv2.invertAffineTransform(transform))
+
+
+def boxes_to_crop(boxes: Array, transform: Array) -> Array:
+    return boxes_to_image(boxes, cv2.invertAffineTransform(transform))

@@ -9,7 +9,7 @@ from pose_ros.arrays import Array, Image
 from pose_ros.errors import PoseRosError
 from pose_ros.perception.appearance import AppearanceSampler
 from pose_ros.perception.camera import Camera
-from pose_ros.perception.crop import to_image
+from pose_ros.perception.crop import boxes_to_image, to_image
 from pose_ros.perception.depth import DepthImage
 from pose_ros.perception.detector import PersonFinder
 from pose_ros.perception.estimator import PoseEstimator, person_scores
@@ -133,14 +133,13 @@ class Pipeline:
         rows = rows[np.argsort(tracks.ids[rows])]
         points = (tracks.smoothed if settings.smoothing else tracks.keypoints[..., :2])[rows]
         pixels = to_image(points, to_source)
-        corners = to_image(found.boxes[rows].reshape(-1, 2, 2), to_source)
         along = ((ranges.joints + (tracks.ranges - ranges.body)[:, None]) * (ranges.sources > 0))[rows, :, None]
         return People(
             skeleton=self.skeleton,
             image_size=size,
             ids=tracks.ids[rows],
             scores=found.scores[rows],
-            boxes=np.concatenate([corners.min(1), corners.max(1)], 1),
+            boxes=boxes_to_image(found.boxes[rows], to_source),
             keypoints=np.concatenate([pixels, joint_scores[rows]], -1),
             upright=points / tracks.scales[rows, None, None],
             down=np.append(to_source[:, 1], 0),

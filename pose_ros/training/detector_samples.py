@@ -5,7 +5,7 @@ import numpy as np
 from pose_ros.arrays import Array, Size
 from pose_ros.networks.detector import STRIDE
 from pose_ros.perception.boxes import areas, centres, clip_boxes, sides
-from pose_ros.perception.crop import crop_transform, to_crop
+from pose_ros.perception.crop import boxes_to_crop, crop_transform
 from pose_ros.training.labels import Photo
 from pose_ros.training.recipe import Recipe
 from pose_ros.training.sampling import NO_COVER, View, WeightedChoice, mirror, whole
@@ -29,8 +29,8 @@ class DetectorSamples:
         if random.random() < 0.5:
             transform = mirror(transform, size)
 
-        unclipped = _in_view(photo.boxes, transform)
-        boxes = clip_boxes(_in_view(photo.boxes.clip(np.tile(window[:2], 2), np.tile(window[2:], 2)), transform), size)
+        framed = photo.boxes.clip(np.tile(window[:2], 2), np.tile(window[2:], 2))
+        unclipped, boxes = boxes_to_crop(photo.boxes, transform), clip_boxes(boxes_to_crop(framed, transform), size)
         doubtful = np.array([person.crowd for person in photo.people], bool)
         doubtful |= (areas(boxes) < 0.1 * areas(unclipped)) | (sides(boxes).max(1) < 14)
         return View(np.array(index), transform, window, NO_COVER, cell_targets(boxes, doubtful, size))
@@ -44,11 +44,6 @@ def _frame(photo: Photo, random: np.random.Generator) -> Array:
         edge = int(random.choice(4, p=[0.2, 0.1, 0.2, 0.5]))
         window[edge] = box[edge - 2] + random.uniform(0.15, 0.6) * (box[edge] - box[edge - 2])
     return window if sides(window).min() >= 4 * STRIDE else whole(photo.size)
-
-
-def _in_view(boxes: Array, transform: Array) -> Array:
-    corners = to_crop(boxes.reshape(-1, 2, 2), transform)
-    return np.concatenate([corners.min(1), corners.max(1)], 1)
 
 
 def cell_targets(boxes: Array, doubtful: Array, size: Size) -> Array:
