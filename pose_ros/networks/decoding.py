@@ -41,24 +41,24 @@ def target_sigma(input_height: int) -> float:
 class KeypointDecoder(nn.Module):
     """Heatmap logits to x, y and score.
 
-    The place is the mean around the peak. The score is the probability that the joint can be seen and lies
-    within its own tolerance of that place.
+    The place is the mean of the likeliest patch, as wide as the joint's own tolerance. The score is the
+    probability that the joint can be seen and lies in that patch.
     """
 
     def __init__(self, input_size: Size, skeleton: Skeleton) -> None:
         super().__init__()
         self._input_height = input_size[0]
-        self._blur = 3 * target_sigma(input_size[0])
+        blur = 3 * target_sigma(input_size[0])
         tolerances = _TOLERANCE * input_size[0] * torch.tensor(skeleton.sigmas)
-        self._score_radii = (tolerances**2 + self._blur**2).sqrt()[:, None, None]
+        self._radii = (tolerances**2 + blur**2).sqrt()[:, None, None]
 
     def forward(self, logits: Tensor) -> Tensor:
         stride = self._input_height / int(logits.shape[2])
         peak = logits.amax((2, 3), keepdim=True)
         odds = (logits - peak).clamp(min=-30).exp()  # the clamp avoids slow denormal numbers
-        x, y = locate_peaks(odds, 1.2 * self._blur / stride)
-        across, down = _windows(odds, x, y, self._score_radii / stride)
-        near = ((down @ odds) * across).sum(-1, keepdim=True)
+        # The highest single cell may be a thin spike beside a likelier, broad hill.
+        x, y = (2 * block + 1.5 for block in highest_cells(F.avg_pool2d(odds, 4, 2)))
+        x, y, near = mean_around(odds, x, y, self._radii / stride)
         score = near / (odds.sum((2, 3), keepdim=True) + (ABSENT_LOGIT - peak).clamp(max=30).exp())
         return torch.cat([(x + 0.5) * stride - 0.5, (y + 0.5) * stride - 0.5, score], -1).flatten(2)
 
@@ -72,7 +72,7 @@ class QuarterPixelDecoder(nn.Module):
 
     def forward(self, heatmaps: Tensor) -> Tensor:
         rows, columns = int(heatmaps.shape[2]), int(heatmaps.shape[3])
-        x, y = _highest_cells(heatmaps)
+        x, y = highest_cells(heatmaps)
         across, down = _indices(columns) - x, _indices(rows) - y
         row = (down == 0).float() @ heatmaps
         column = (across == 0).float() @ heatmaps.transpose(2, 3)
@@ -90,17 +90,16 @@ def peak_score(heights: Tensor) -> Tensor:
     return torch.maximum(heights, 1 - (1 - heights) * (1 - heights) / (1 - SEEN))
 
 
-def _highest_cells(maps: Tensor) -> tuple[Tensor, Tensor]:
+def highest_cells(maps: Tensor) -> tuple[Tensor, Tensor]:
     joints, rows, columns = (int(side) for side in maps.shape[1:])
     cell = maps.reshape(-1, joints, 1, rows * columns).argmax(-1, keepdim=True).float()
     y = ((cell + 0.5) / columns).floor()
     return cell - y * columns, y
 
 
-def locate_peaks(maps: Tensor, radius: float) -> tuple[Tensor, Tensor]:
-    """For positive (N, K, rows, columns) maps, the mean x and y around each highest cell, as (N, K, 1, 1) cells."""
+def mean_around(maps: Tensor, x: Tensor, y: Tensor, radius: Tensor | float) -> tuple[Tensor, Tensor, Tensor]:
+    """For positive (N, K, rows, columns) maps and (N, K, 1, 1) cells, the mean x and y nearby, and the sum there."""
     rows, columns = int(maps.shape[2]), int(maps.shape[3])
-    x, y = _highest_cells(maps)
     # The second pass frees the result from the grid, which would show as jitter.
     for _ in range(2):
         across, down = _windows(maps, x, y, radius)
@@ -108,7 +107,7 @@ def locate_peaks(maps: Tensor, radius: float) -> tuple[Tensor, Tensor]:
         mass = by_column.sum(-1, keepdim=True)
         x = (by_column * _indices(columns)).sum(-1, keepdim=True) / mass
         y = (by_row * _indices(rows)).sum(-1, keepdim=True) / mass
-    return x, y
+    return x, y, mass
 
 
 def _windows(maps: Tensor, x: Tensor, y: Tensor, radius: Tensor | float) -> list[Tensor]:

@@ -118,6 +118,27 @@ def test_what_the_heatmap_loss_teaches_decodes_to_the_joints_and_their_presence(
     torch.testing.assert_close(decoded[..., 2], targets[..., 2], atol=0.12, rtol=0)
 
 
+def hills(x, y, spread, height):
+    """Logits for a crop of 224 by 160, the same for every joint: a Gaussian at each (x, y)."""
+    across, down = (4 * torch.arange(cells) + 1.5 for cells in (40, 56))
+    squares = (across - x.reshape(-1, 1, 1, 1)) ** 2 + (down[:, None] - y.reshape(-1, 1, 1, 1)) ** 2
+    return (height - squares / (2 * spread**2)).expand(-1, 17, -1, -1)
+
+
+def test_a_joint_is_decoded_wherever_it_lies_between_the_cells():
+    x, y = 8 + torch.tensor([[143], [207]]) * torch.rand(2, 200, generator=torch.Generator().manual_seed(0))
+    decoded = KeypointDecoder((224, 160), COCO)(hills(x, y, 3, 12))
+    torch.testing.assert_close(decoded[..., :2], torch.stack([x, y], -1)[:, None].expand(-1, 17, -1), atol=0.2, rtol=0)
+    assert decoded[..., 2].min() > 0.85
+
+
+def test_a_broad_hill_wins_over_a_higher_but_less_likely_spike():
+    hill, spike = hills(*torch.tensor([50.0, 150]), 7, 10), hills(*torch.tensor([109.5, 41.5]), 2, 11)
+    knee = KeypointDecoder((224, 160), COCO)(torch.logaddexp(hill, spike))[0, COCO.joints.index("left_knee")]
+    torch.testing.assert_close(knee[:2], torch.tensor([50.0, 150]), atol=0.2, rtol=0)
+    assert 0.7 < knee[2] < 0.81  # the hill holds 81% of the probability
+
+
 def test_what_the_detection_loss_teaches_decodes_to_the_boxes():
     boxes = np.array([[10.0, 20, 60, 120], [100, 30, 112, 58]])
     targets = torch.from_numpy(cell_targets(boxes, np.zeros(2, bool), (128, 128)))[None]

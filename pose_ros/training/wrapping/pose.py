@@ -8,7 +8,7 @@ from torch.nn import functional as F
 
 from pose_ros.arrays import Size
 from pose_ros.errors import PoseRosError
-from pose_ros.networks.decoding import locate_peaks, peak_score, with_mirror_images
+from pose_ros.networks.decoding import highest_cells, mean_around, peak_score, with_mirror_images
 from pose_ros.runtime.model_file import ModelInfo
 from pose_ros.runtime.skeleton import COCO
 from pose_ros.training.export import write_model
@@ -48,7 +48,7 @@ class _HeatmapDecoder(nn.Module):
             shifted = F.pad(mirrored[..., :-1], (1, 0))
             heatmaps = (plain + shifted + (mirrored - shifted) / stride) / 2
         positive = heatmaps.clamp(min=1e-4)
-        x, y = locate_peaks(positive * positive, radius=rows / 20)
+        x, y, _ = mean_around(positive * positive, *highest_cells(positive), radius=rows / 20)
         return torch.cat([x * stride, y * stride, peak_score(positive.amax((2, 3), keepdim=True))], -1).flatten(2)
 
 
