@@ -42,6 +42,11 @@ class AppearanceSampler:
         return np.concatenate([(colours * weights).sum(2) / total, total * (self._importance[:, None] / _SAMPLES)], -1)
 
 
+def clarity_of(appearance: Array) -> Array:
+    """How much of each body is well seen."""
+    return appearance[..., 3].sum(1)
+
+
 def appearance_difference(first: Array, second: Array) -> tuple[Array, Array]:
     """As (N, M): how unlike two people look, and how much of them could be compared."""
     weights = np.minimum(first[:, None, :, 3], second[None, :, :, 3])

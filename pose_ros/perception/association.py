@@ -9,6 +9,7 @@ from pose_ros.perception.matching import best_pairs
 from pose_ros.perception.tracks import Tracks
 
 _MAX_COST = 6.0  # raising it keeps ids through more, and risks passing one to another person
+_CROWD_PENALTY = 0.55  # off that limit for one who was away, times the log of how many people are known
 _PLACE_SPREAD = 0.2  # metres, from one frame to the next
 _WANDER = 0.5  # metres a second that a person strays from their course while unseen
 _SIZE_SPREAD = 0.18
@@ -17,6 +18,7 @@ _COLOUR_SPREAD = 0.25
 _RETURN_COLOUR_SPREAD = 0.17
 _NEWCOMER_SECONDS = 1.0
 _AWAY_SECONDS = 0.3
+_FADED_SHARE = 0.5  # of a person's usual clarity
 _CLOSE_CALL = 1.0
 _WIDEST_SEARCH = 2.5  # metres
 _MOST_FROM_ONE_CUE = 4.0  # so that size or depth alone cannot end a track
@@ -25,7 +27,9 @@ _NEARBY, _UNMOVED = 0.3, 0.75  # overlaps of a person's last box and the new one
 
 def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: float) -> tuple[Array, Array, Array]:
     """Matched rows of `tracks` and of `sightings`, and which of those matches were close calls."""
-    costs = _costs(tracks, sightings, stamp)
+    # One who is slipping out of sight is as easily mistaken as one who has gone.
+    faded = tracks.clarity <= _FADED_SHARE * tracks.usual_clarity
+    costs = _costs(tracks, sightings, stamp, faded)
     costs[costs > _MAX_COST] = np.inf
     away = tracks.last_seen < previous_stamp - _AWAY_SECONDS
     if away.any() and len(sightings) > 1:
@@ -33,14 +37,17 @@ def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: f
         settled = ~away & (tracks.last_seen - tracks.first_seen >= _NEWCOMER_SECONDS)
         free = np.sort(np.where(costs < costs[settled].min(0, initial=np.inf), costs, np.inf), 1)
         costs[away & (free[:, 1] < free[:, 0] + _CLOSE_CALL)] = np.inf
+    # The busier the place, the likelier it is that a fair likeness of somebody who was away is a stranger.
+    costs[away[:, None] & (costs > _MAX_COST - _CROWD_PENALTY * np.log(len(tracks)))] = np.inf
     rows, columns = np.array(list(best_pairs(-costs, -_MAX_COST).items()), int).reshape(-1, 2).T
     limit = costs[rows, columns, None] + _CLOSE_CALL
     return rows, columns, (limit > costs[:, columns].T).sum(1) + (costs[rows] < limit).sum(1) > 2
 
 
-def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
+def _costs(tracks: Tracks, sightings: Tracks, stamp: float, faded: Array) -> Array:
     """(tracks, sightings), roughly as negative log-likelihoods."""
     gap = (stamp - tracks.last_seen)[:, None]
+    watched = (gap < _AWAY_SECONDS) & ~faded[:, None]
     spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, _WIDEST_SEARCH)
     vagueness = np.log(spread / _PLACE_SPREAD)
     place = 0.5 * (_distances(tracks, sightings, stamp) / spread) ** 2 + 1.2 * vagueness
@@ -53,7 +60,7 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     difference, evidence = appearance_difference(tracks.appearance, sightings.appearance)
     sureness = evidence / (evidence + 0.5)
     # The longer a person was away, the more their id rests on a look that can really be compared.
-    colour_spread = np.where(gap < _AWAY_SECONDS, _COLOUR_SPREAD, _RETURN_COLOUR_SPREAD)
+    colour_spread = np.where(watched, _COLOUR_SPREAD, _RETURN_COLOUR_SPREAD)
     colour = sureness * 0.5 * (difference / colour_spread) ** 2 + (1 - sureness) * 2 * vagueness
     # Somebody who steps out from behind another may get a new id before they can be recognised.
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]
@@ -61,7 +68,7 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     # nor of one who is still coming into view.
     stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
     size *= np.where(stayed > _NEARBY, 0.4, 1)
-    forgiven = stayed > np.where(youth > 0, _NEARBY, _UNMOVED)
+    forgiven = watched & (stayed > np.where(youth > 0, _NEARBY, _UNMOVED))
     looks = np.where(forgiven, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)
     return place + depth + looks + youth
 

@@ -74,6 +74,7 @@ def _inherit(sightings: Tracks, rows: Array, past: Tracks, stamp: float) -> None
     _follow_motion(sightings, rows, past, elapsed, early)
     _settle_size(sightings, rows, past, elapsed)
     _learn_appearance(sightings, rows, past, elapsed, early)
+    _recall_clarity(sightings, rows, past, elapsed)
     points = sightings.keypoints[rows, :, :2]
     previous = np.where(past.keypoints[..., 2:] >= SEEN / 2, past.smoothed, points)
     sightings.smoothed[rows], sightings.joint_velocities[rows] = smooth(
@@ -104,3 +105,9 @@ def _learn_appearance(sightings: Tracks, rows: Array, past: Tracks, elapsed: Arr
     shared = intersections(sightings.boxes[rows], sightings.boxes).sum(1) / (areas(sightings.boxes[rows]) + 1e-6) - 1
     rate = np.maximum(low_pass_share(0.15, np.minimum(elapsed, 0.3)) * np.where(shared > 0.3, 0.25, 1), early / 2)
     sightings.appearance[rows] = blend_appearance(past.appearance, sightings.appearance[rows], rate)
+
+
+def _recall_clarity(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array) -> None:
+    # It falls slowly: slipping behind somebody stands out from it, and a long stay behind a desk does not.
+    clarity, share = sightings.clarity[rows], low_pass_share(0.4, np.minimum(elapsed, 0.3))
+    sightings.usual_clarity[rows] = np.maximum(clarity, past.usual_clarity + share * (clarity - past.usual_clarity))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from pose_ros.arrays import Array
+from pose_ros.perception.appearance import clarity_of
 
 
 @dataclass
@@ -19,6 +20,8 @@ class Tracks:
     ranges: Array  # metres
     measured: Array  # whether the range comes from depth
     detected_at: Array  # when the detector last agreed that this is a person
+    clarity: Array  # of the last sighting
+    usual_clarity: Array
     ids: Array
     first_seen: Array
     last_seen: Array
@@ -44,6 +47,8 @@ class Tracks:
         return cls(
             keypoints, boxes, extents, scales, appearance, ranges.copy(), measured,
             detected_at=np.where(detected, stamp, -np.inf),
+            clarity=clarity_of(appearance),
+            usual_clarity=clarity_of(appearance),
             ids=np.zeros(count, int),
             first_seen=np.full(count, stamp, float),
             last_seen=np.full(count, stamp, float),

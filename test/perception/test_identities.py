@@ -115,3 +115,38 @@ def test_a_light_switch_keeps_the_id():
     for frame in range(40):
         people = stage.show([actor(shirt=RED if frame < 20 else (30, 20, 40))], frame / RATE)
     assert people.ids.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("bystanders", "shirt", "same_id"), [(0, (52, 52, 194), True), (12, (52, 52, 194), False), (12, RED, True)]
+)
+def test_a_fair_likeness_gets_a_lost_persons_id_only_in_a_quiet_place(bystanders, shirt, same_id):
+    stage, leaver, comer = Stage(noise=1), actor(0, 6), actor(0, 6, shirt)
+    crowd = [actor(side * x, 6, BLUE) for x in np.linspace(0.9, 4.4, bystanders // 2) for side in (-1, 1)]
+    for frame in range(2 * RATE):
+        before = stage.show([*crowd, leaver], frame / RATE)
+    for frame in range(2 * RATE, 6 * RATE):
+        after = stage.show(crowd + [comer] * (frame >= 5 * RATE), frame / RATE)
+    assert len(after) == bystanders + 1
+    assert (id_of(after, comer) == id_of(before, leaver)) == same_id
+
+
+@pytest.mark.parametrize(("shirt", "expected"), [(RED, 1), (BLUE, 2)])
+def test_one_who_fades_from_sight_does_not_pass_their_id_to_another_on_the_spot(shirt, expected):
+    stage = Stage(noise=1)
+    for frame in range(40):
+        stage.set([actor(shirt=RED if frame < 30 else shirt)])
+        if 27 <= frame < 30:
+            stage.truth[..., 2] = 0.5
+        people = stage.run(frame / RATE)
+    assert people.ids.tolist() == [expected]
+
+
+def test_a_light_switch_keeps_the_id_of_one_who_has_long_been_half_hidden():
+    stage = Stage(noise=1)
+    for frame in range(80):
+        stage.set([actor(shirt=RED if frame < 60 else (30, 20, 40))])
+        if frame >= 20:
+            stage.truth[:, 11:, 2] = 0.1
+        people = stage.run(frame / RATE)
+    assert people.ids.tolist() == [1]
