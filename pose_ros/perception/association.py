@@ -27,9 +27,7 @@ _NEARBY, _UNMOVED = 0.3, 0.75  # overlaps of a person's last box and the new one
 
 def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: float) -> tuple[Array, Array, Array]:
     """Matched rows of `tracks` and of `sightings`, and which of those matches were close calls."""
-    # One who is slipping out of sight is as easily mistaken as one who has gone.
-    faded = tracks.clarity <= _FADED_SHARE * tracks.usual_clarity
-    costs = _costs(tracks, sightings, stamp, faded)
+    costs = _costs(tracks, sightings, stamp)
     costs[costs > _MAX_COST] = np.inf
     away = tracks.last_seen < previous_stamp - _AWAY_SECONDS
     if away.any() and len(sightings) > 1:
@@ -44,10 +42,13 @@ def associate(tracks: Tracks, sightings: Tracks, stamp: float, previous_stamp: f
     return rows, columns, (limit > costs[:, columns].T).sum(1) + (costs[rows] < limit).sum(1) > 2
 
 
-def _costs(tracks: Tracks, sightings: Tracks, stamp: float, faded: Array) -> Array:
+def _costs(tracks: Tracks, sightings: Tracks, stamp: float) -> Array:
     """(tracks, sightings), roughly as negative log-likelihoods."""
     gap = (stamp - tracks.last_seen)[:, None]
-    watched = (gap < _AWAY_SECONDS) & ~faded[:, None]
+    recent = gap < _AWAY_SECONDS
+    # One who is slipping out of sight is as easily mistaken as one who has gone.
+    faded = tracks.clarity <= _FADED_SHARE * tracks.usual_clarity
+    watched = recent & ~faded[:, None]
     spread = np.minimum(_PLACE_SPREAD + _WANDER * gap, _WIDEST_SEARCH)
     vagueness = np.log(spread / _PLACE_SPREAD)
     place = 0.5 * (_distances(tracks, sightings, stamp) / spread) ** 2 + 1.2 * vagueness
@@ -66,7 +67,7 @@ def _costs(tracks: Tracks, sightings: Tracks, stamp: float, faded: Array) -> Arr
     youth = np.maximum(1 - (tracks.last_seen - tracks.first_seen) / _NEWCOMER_SECONDS, 0)[:, None]
     # Light can change and a skeleton go wrong at a stroke. That must not end the track of one who has not moved,
     # nor of one who is still coming into view.
-    stayed = overlaps(tracks.boxes, sightings.boxes) * (gap < _AWAY_SECONDS)
+    stayed = overlaps(tracks.boxes, sightings.boxes) * recent
     size *= np.where(stayed > _NEARBY, 0.4, 1)
     forgiven = watched & (stayed > np.where(youth > 0, _NEARBY, _UNMOVED))
     looks = np.where(forgiven, _saturating(size + colour, 0.6 * _MAX_COST), size + colour)

@@ -13,6 +13,7 @@ from pose_ros.perception.tracks import Tracks
 MEMORY_SECONDS = 10.0
 _MOST_REMEMBERED = 200
 _SLOWEST_CAMERA = 2.5  # seconds between frames
+_LONGEST_STEP = 0.3  # seconds that one sighting counts for, so that an absence does not erase how somebody looked
 _RETRY_SECONDS = 0.15  # a missed person is looked for where they were, before it is left to the detector
 
 
@@ -103,11 +104,13 @@ def _settle_size(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array) -
 def _learn_appearance(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array, early: Array) -> None:
     # Colours seen while another person overlaps may be theirs.
     shared = intersections(sightings.boxes[rows], sightings.boxes).sum(1) / (areas(sightings.boxes[rows]) + 1e-6) - 1
-    rate = np.maximum(low_pass_share(0.15, np.minimum(elapsed, 0.3)) * np.where(shared > 0.3, 0.25, 1), early / 2)
+    rate = np.maximum(
+        low_pass_share(0.15, np.minimum(elapsed, _LONGEST_STEP)) * np.where(shared > 0.3, 0.25, 1), early / 2
+    )
     sightings.appearance[rows] = blend_appearance(past.appearance, sightings.appearance[rows], rate)
 
 
 def _recall_clarity(sightings: Tracks, rows: Array, past: Tracks, elapsed: Array) -> None:
     # It falls slowly: slipping behind somebody stands out from it, and a long stay behind a desk does not.
-    clarity, share = sightings.clarity[rows], low_pass_share(0.4, np.minimum(elapsed, 0.3))
+    clarity, share = sightings.clarity[rows], low_pass_share(0.4, np.minimum(elapsed, _LONGEST_STEP))
     sightings.usual_clarity[rows] = np.maximum(clarity, past.usual_clarity + share * (clarity - past.usual_clarity))

@@ -43,12 +43,12 @@ class Tracks:
         measured: Array,
         detected: Array,
     ) -> "Tracks":
-        count, points = len(keypoints), keypoints[..., :2]
+        count, points, clarity = len(keypoints), keypoints[..., :2], clarity_of(appearance)
         return cls(
             keypoints, boxes, extents, scales, appearance, ranges.copy(), measured,
             detected_at=np.where(detected, stamp, -np.inf),
-            clarity=clarity_of(appearance),
-            usual_clarity=clarity_of(appearance),
+            clarity=clarity,
+            usual_clarity=clarity.copy(),
             ids=np.zeros(count, int),
             first_seen=np.full(count, stamp, float),
             last_seen=np.full(count, stamp, float),
