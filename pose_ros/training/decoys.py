@@ -35,4 +35,4 @@ def clear_of(boxes: Array, people: Array) -> Array:
 def _everybody_is_boxed(photo: Photo) -> bool:
     """Models miss people, and so do the sets that label one athlete per photo, without a face."""
     by_people = [person.teacher_scores is None and not person.face_unlabelled for person in photo.posed]
-    return not photo.people or (bool(by_people) and all(by_people))
+    return not photo.people or (bool(by_people) and all(by_people) and not photo.may_hide_a_crowd)

@@ -33,7 +33,10 @@ class DetectorSamples:
         unclipped, boxes = boxes_to_crop(photo.boxes, transform), clip_boxes(boxes_to_crop(framed, transform), size)
         doubtful = np.array([person.crowd for person in photo.people], bool)
         doubtful |= (areas(boxes) < 0.1 * areas(unclipped)) | (sides(boxes).max(1) < 14)
-        return View(np.array(index), transform, window, NO_COVER, cell_targets(boxes, doubtful, size))
+        targets = cell_targets(boxes, doubtful, size)
+        if photo.may_hide_a_crowd:
+            targets[5] = 0
+        return View(np.array(index), transform, window, NO_COVER, targets)
 
 
 def _frame(photo: Photo, random: np.random.Generator) -> Array:

@@ -11,6 +11,7 @@ from pose_ros.media import photo_size
 from pose_ros.runtime.skeleton import Skeleton
 
 FILLED_SHARE = 0.53  # of a box by its person, for formats that give no area
+_LABELLERS_STOP_AT = range(12, 15)  # people in a photo: COCO's mark the rest as a crowd, which many copies leave out
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Photo:
     @property
     def boxes(self) -> Array:
         return np.array([person.box for person in self.people]).reshape(-1, 4)
+
+    @property
+    def may_hide_a_crowd(self) -> bool:
+        """If so, what lies outside the boxes must not be taught as nobody."""
+        return sum(not person.crowd for person in self.people) in _LABELLERS_STOP_AT
 
     @property
     def posed(self) -> list[Person]:

@@ -102,6 +102,8 @@ class PoseSamples:
     def _empty_box(self, random: np.random.Generator) -> tuple[int, Array] | None:
         indices = self._empty_photos if self._empty_photos and random.random() < 0.6 else range(len(self._photos))
         index = indices[random.integers(len(indices))]
+        if self._photos[index].may_hide_a_crowd:
+            return None
         extent, taken = np.array(self._photos[index].size[::-1]), self._photos[index].boxes
         for _ in range(10):
             side = random.uniform(0.2, 1) * extent.min() * np.array([0.75, 1])

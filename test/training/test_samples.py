@@ -101,6 +101,18 @@ def test_decoys_come_only_from_photos_in_which_everybody_is_boxed(data):
     assert not decoys(replace(in_a_corner, face_unlabelled=True))
 
 
+@pytest.mark.parametrize(("boxed", "has_background"), [(11, True), (12, False), (13, False), (14, False), (30, True)])
+def test_the_rest_of_a_crowd_that_labellers_gave_up_on_is_never_taught_as_nobody(data, boxed, has_background):
+    (photo,) = data.photos
+    in_a_corner = replace(photo.people[0], box=np.array([0.0, 0, 20, 20]))
+    photos, random = [replace(photo, people=[in_a_corner] * boxed)], np.random.default_rng(0)
+    crops = draw_batch(PoseSamples(photos, COCO, Recipe(**TINY, empty_share=0.9)), 20, (64, 48), random)
+    scenes = draw_batch(DetectorSamples(photos, Recipe(**TINY)), 20, (192, 192), random)
+    assert bool(find_decoys(photos)) == has_background
+    assert (np.ptp(crops.targets[..., 0], axis=1) == 0).any() == has_background  # nobody's joints all lie at one point
+    assert scenes.targets[:, 5].any() == has_background
+
+
 def test_people_seen_from_behind_are_drawn_more_often(data):
     (front,) = data.photos
     (person,) = front.people
