@@ -5,12 +5,11 @@ Run the node with target_lock set to raised_hand or nearest, no target_frame, an
 
 import math
 import time
-from contextlib import suppress
 
-import rclpy
 from geometry_msgs.msg import PoseStamped, Twist
-from rclpy.executors import ExternalShutdownException
+from rclpy.duration import Duration
 from rclpy.node import Node
+from spinning import spin_until_stopped, start_ros
 
 DISTANCE = 1.5  # metres
 TOP_SPEED = 0.4  # metres a second
@@ -34,7 +33,15 @@ class FollowMe(Node):
     def drive(self) -> None:
         self.wheels.publish(self.command if time.monotonic() - self.seen_at < TIMEOUT else Twist())
 
+    def halt(self) -> None:
+        """Many bases keep to their last command."""
+        self.wheels.publish(Twist())
+        self.wheels.wait_for_all_acked(Duration(seconds=1))
 
-rclpy.init()
-with suppress(KeyboardInterrupt, ExternalShutdownException):
-    rclpy.spin(FollowMe())
+
+start_ros()
+node = FollowMe()
+try:
+    spin_until_stopped(node)
+finally:
+    node.halt()

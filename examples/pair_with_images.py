@@ -1,14 +1,11 @@
 """Pairs each /human_pose message with the image that it came from. Remap `image` to your camera."""
 
-from contextlib import suppress
-
-import rclpy
 from cv_bridge import CvBridge
 from message_filters import Subscriber, TimeSynchronizer
 from pose_ros.msg import HumanPoseArray
-from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from sensor_msgs.msg import Image
+from spinning import spin_until_stopped, start_ros
 
 
 def on_pair(image: Image, people: HumanPoseArray) -> None:
@@ -18,10 +15,9 @@ def on_pair(image: Image, people: HumanPoseArray) -> None:
         print(f"Person {pose.id} fills {cut_out.size / pixels.size:.0%} of the image", flush=True)
 
 
-rclpy.init()
+start_ros()
 node = Node("pair_with_images")
 # Poses carry their image's header, so the stamps match exactly.
 pairs = TimeSynchronizer([Subscriber(node, Image, "image"), Subscriber(node, HumanPoseArray, "human_pose")], 30)
 pairs.registerCallback(on_pair)
-with suppress(KeyboardInterrupt, ExternalShutdownException):
-    rclpy.spin(node)
+spin_until_stopped(node)

@@ -1,5 +1,6 @@
 """tf, ROS4HRI and the examples that need more than rclpy. Each runs where its package is installed."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import TransformStamped, Twist
 from pose_ros.msg import Keypoint, Status
-from robot import raw
+from robot import PATIENCE, raw
 from sample import joints_of
 from stage import Stage, actor
 
@@ -100,14 +101,19 @@ def test_ros4hri_bodies_come_and_go(robot, frame):
     robot.until(lambda: not robot.node.count_publishers("/humans/bodies/b1/roi"))
 
 
-def test_the_follow_me_example_stops_without_a_target(robot, photo):
+def test_the_follow_me_example_stops_without_a_target_and_when_it_is_ended(robot, photo):
     commands = robot.listen(Twist, "cmd_vel")
     camera = robot.camera(raw(np.pad(photo, ((0, 0), (0, 200), (0, 0))), "bgr8"))
     robot.start(target_lock="nearest")
-    robot.launch(sys.executable, EXAMPLES / "follow_me.py")
+    example = robot.launch(sys.executable, EXAMPLES / "follow_me.py")
     assert robot.next(commands, lambda command: command != Twist()).angular.z > 0  # she is left of the centre
     camera.running = False
     robot.next(commands, lambda command: command == Twist())
+    camera.running = True
+    robot.next(commands, lambda command: command != Twist())
+    example.send_signal(signal.SIGINT)
+    assert example.wait(PATIENCE) == 0
+    robot.until(lambda: commands[-1] == Twist())
 
 
 def test_the_pairing_example(robot, frame):
