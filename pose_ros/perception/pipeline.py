@@ -27,7 +27,7 @@ MOST_PEOPLE = 100
 _SURE_SKELETON = 0.8  # needs no word from the detector
 _UNDETECTED_SECONDS = 1.5  # for which a less sure one is believed without it
 _FIRST_JOINTS = 4  # a newcomer may show no more than a head and shoulders, from behind
-_BOX_WEIGHT = 0.7  # of the detector's score, which must lift those joints' score to 1
+_BOX_WEIGHT = 0.8  # of the detector's score, which must lift those joints' score to 1
 
 
 @dataclass(frozen=True)
