@@ -16,6 +16,8 @@ _HIDDEN_PRESENCE = 0.4  # a hidden joint teaches its place, and a low score
 _FACE = ("nose", "eye", "ear")
 _LOWER_BODY = ("hip", "knee", "ankle", "pelvis")
 _BACK_VIEW_WEIGHT = 1.8  # photographers prefer faces, but a robot often follows a back
+_CUT_SHARE = 0.38  # of crops, that the frame's edge runs through
+_EDGE_SHARES = (0.2, 0.36, 0.2, 0.24)  # left, top, right, bottom: a low camera often sees legs alone
 _SMALLEST_PART = 40  # pixels of the photo: less would be a blur in the crop
 _HALF_BODY_NEEDS = 8  # more labelled joints than this
 
@@ -52,7 +54,8 @@ class PoseSamples:
         if classic:
             transform = self._classic_transform(box, targets, classic, size, random)
         else:
-            if random.random() < 0.22:
+            cut_off = random.random() < _CUT_SHARE
+            if cut_off:
                 for _ in range(1 + (random.random() < 0.3)):
                     if (edge := _shorten(box, targets, random)) is not None:
                         window[edge] = box[edge].clip(window[edge % 2], window[edge % 2 + 2])
@@ -62,7 +65,7 @@ class PoseSamples:
             visible = targets[:, 2] > 0.5
             if visible.sum() >= 4 and random.random() < 0.3:
                 box = boxes_around(targets[:, :2], visible)
-            transform = _jittered_transform(box, size, random)
+            transform = _jittered_transform(box, size, random, level=cut_off)
         if random.random() < 0.5:
             transform, targets = mirror(transform, size), targets[self._mirrored]
         targets[:, :2] = to_crop(targets[:, :2], transform)
@@ -124,9 +127,10 @@ class PoseSamples:
         return crop_transform(box, size, PERSON_MARGIN * random.uniform(min(limits.scale), max(limits.scale)), angle)
 
 
-def _jittered_transform(box: Array, size: Size, random: np.random.Generator) -> Array:
+def _jittered_transform(box: Array, size: Size, random: np.random.Generator, *, level: bool) -> Array:
     zoom = random.uniform(1.15, 1.6) if random.random() < 0.07 else random.uniform(0.84, 1.18)
-    degrees = random.choice([0, 18, 90], p=[0.4, 0.575, 0.025]) * random.normal()
+    tilt = 0 if level else random.choice([0, 18, 90], p=[0.25, 0.715, 0.035])  # a frame's edge never slants in a crop
+    degrees = tilt * random.normal()
     shift = sides(box) * random.normal(0, 0.04, 2)
     transform = crop_transform(shifted(box, shift), size, PERSON_MARGIN * zoom, np.radians(degrees))
     stretch = random.uniform(-0.1, 0.1)  # people come in all builds
@@ -146,17 +150,18 @@ def _inside(targets: Array, box: Array) -> Array:
 
 def _shorten(box: Array, targets: Array, random: np.random.Generator) -> int | None:
     """Moves one edge of the box into the person, in place, and says which: a head only, legs only, one arm."""
-    edge = int(random.choice(4, p=[0.17, 0.18, 0.17, 0.48]))
+    edge = int(random.choice(4, p=_EDGE_SHARES))
     axis, far = edge % 2, edge >= 2
-    removed = random.uniform(0.2, 0.85 if axis else 0.8) * sides(box)[axis]
+    removed = random.uniform(0.3, 0.85 if axis else 0.8) * sides(box)[axis]
     line = int(box[edge] - removed if far else box[edge] + removed)
     kept = ((targets[:, axis] < line) == far) & _inside(targets, box) & (targets[:, 2] > 0)
-    if not (targets[kept, 2] > 0.5).any():
-        return None
-    across, thickness = targets[kept, 1 - axis], 0.12 * sides(box).max()
     short = box.copy()
     short[edge] = line
-    short[1 - axis :: 2] = box[1 - axis :: 2].clip(across.min() - thickness, across.max() + thickness)
+    if (targets[kept, 2] > 0.5).any():
+        across, thickness = targets[kept, 1 - axis], 0.12 * sides(box).max()
+        short[1 - axis :: 2] = box[1 - axis :: 2].clip(across.min() - thickness, across.max() + thickness)
+    elif targets[:, 2].any():  # crops of nobody are cut too, or a cut would itself be a sign of somebody
+        return None
     if sides(short).max() < _SMALLEST_PART:
         return None
     box[:] = short

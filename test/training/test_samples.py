@@ -61,7 +61,7 @@ def test_some_crops_are_filled_by_a_limb_or_a_head_and_some_end_behind_an_obstac
     samples = PoseSamples(photos, COCO, Recipe(**TINY, empty_share=0))
     views = draw_batch(samples, 1000, (256, 192), np.random.default_rng(0))
     seen = views.targets[..., 2] == 1
-    assert 0.05 < (seen.sum(1) <= 5).mean() < 0.2
+    assert 0.15 < (seen.sum(1) <= 5).mean() < 0.3
     assert np.median(np.hypot(*views.transform[seen.sum(1) <= 5, 0, :2].T)) < 0.8  # 1.3 for the whole body
     obstacles = (views.cover[:, 2:] - views.cover[:, :2] == (192, 256)).any(1)
     assert 0.04 < obstacles.mean() < 0.15
@@ -70,6 +70,20 @@ def test_some_crops_are_filled_by_a_limb_or_a_head_and_some_end_behind_an_obstac
     assert np.median(seen[obstacles].sum(1)) >= 5
     images = torch.zeros(obstacles.sum(), 256, 192, 3, dtype=torch.uint8)
     assert degrade(images, views.cover[obstacles], np.random.default_rng(0)).shape == images.shape
+
+
+def test_the_frame_cuts_level_and_cuts_crops_of_nobody_as_it_cuts_people(tmp_path):
+    keypoints = np.column_stack([project(actor(x=-1.5).joints), np.ones(17)])
+    write_data(tmp_path, np.zeros((480, 640, 3), np.uint8), keypoints, [30, 105, 100, 280])
+    photos = read_annotations(tmp_path / "data.json", tmp_path).photos
+    samples = PoseSamples(photos, COCO, Recipe(**TINY, empty_share=0.5))
+    views = draw_batch(samples, 2000, (256, 192), np.random.default_rng(0))
+    cut, seen = (views.window != (0, 0, 640, 480)).any(1), views.targets[..., 2] > 0
+    somebody = seen.any(1)
+    assert cut[~somebody].mean() == pytest.approx(cut[somebody].mean(), abs=0.08)
+    assert not views.transform[cut][:, (0, 1), (1, 0)].any()
+    legs_only = somebody & ~seen[:, : COCO.joints.index("left_hip")].any(1)
+    assert legs_only.sum() > 0.05 * somebody.sum()
 
 
 def test_the_detector_is_taught_the_part_of_a_person_that_is_in_the_frame(tmp_path):
