@@ -90,7 +90,8 @@ class PoseSamples:
         if kind < self._recipe.empty_share:
             empty = self._empty_box(random)
         elif self._decoys and kind < self._recipe.empty_share + self._recipe.decoy_share:
-            empty = self._decoys.draw(random)[:2]
+            photo, box, _ = self._decoys.draw(random)
+            empty = photo, box.copy()
         if empty:
             return *empty, targets
         photo, person = self._people.draw(random)
@@ -162,7 +163,7 @@ def _shorten(box: Array, targets: Array, random: np.random.Generator) -> int | N
         short[1 - axis :: 2] = box[1 - axis :: 2].clip(across.min() - thickness, across.max() + thickness)
     elif targets[:, 2].any():  # crops of nobody are cut too, or a cut would itself be a sign of somebody
         return None
-    if sides(short).max() < _SMALLEST_PART:
+    if sides(short).max() < _SMALLEST_PART or sides(short).min() < 1:
         return None
     box[:] = short
     return edge

@@ -86,6 +86,15 @@ def test_the_frame_cuts_level_and_cuts_crops_of_nobody_as_it_cuts_people(tmp_pat
     assert legs_only.sum() > 0.05 * somebody.sum()
 
 
+def test_no_cut_through_a_thin_decoy_leaves_nothing_of_the_photo(data, monkeypatch):
+    decoy = (0, np.array([0.0, 0, 4, 200]), 1.0)
+    monkeypatch.setattr("pose_ros.training.pose_samples.find_decoys", lambda _: [decoy])
+    samples = PoseSamples(data.photos, COCO, Recipe(**TINY, empty_share=0, decoy_share=1))
+    windows = draw_batch(samples, 1000, (64, 48), np.random.default_rng(0)).window
+    assert (windows[:, 2:] > windows[:, :2]).all()
+    assert decoy[1].tolist() == [0, 0, 4, 200]
+
+
 def test_the_detector_is_taught_the_part_of_a_person_that_is_in_the_frame(tmp_path):
     image = np.zeros((200, 200, 3), np.uint8)
     image[60:150, 70:130] = 255
