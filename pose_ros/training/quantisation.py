@@ -19,6 +19,7 @@ from pose_ros.runtime.onnx_runtime import OnnxRuntimeBackend
 from pose_ros.runtime.packing import is_quantised, pack_weights, unpack_weights
 from pose_ros.training.export import write_model
 from pose_ros.training.rewrites import rewrite_for_int8
+from pose_ros.training.rounding import round_convolutions
 
 from onnxruntime import quantization  # isort: skip  # after our own import of it, which turns its telemetry off
 
@@ -29,8 +30,8 @@ _FLOAT_NODES = ("/network/backbone", "/network/head/", "/network/heatmaps/", DEC
 
 
 class _Calibration(quantization.CalibrationDataReader):
-    def __init__(self, images: list[Array]) -> None:
-        self._groups = ({INPUT: np.stack(images[at : at + _GROUP])} for at in range(0, len(images), _GROUP))
+    def __init__(self, groups: list[Array]) -> None:
+        self._groups = ({INPUT: group} for group in groups)
 
     def get_next(self) -> dict[str, Array] | None:
         return next(self._groups, None)
@@ -45,13 +46,16 @@ def quantise(source: Path, frames: Iterable[Frame], destination: Path) -> None:
         raise PoseRosError("the footage shows nobody to calibrate on")
     unpack_weights(model.graph)
     rewrite_for_int8(model.graph, info.input_size)
+    groups = [np.stack(images[at : at + _GROUP]) for at in range(0, len(images), _GROUP)]
+    nodes = _dense_nodes(model.graph)
+    round_convolutions(model, nodes, groups)
     logging.getLogger().addFilter(lambda record: "pre-process" not in record.getMessage())  # advice for other graphs
     with TemporaryDirectory() as folder:
         quantization.quantize_static(
             model,
             result := Path(folder, "model.onnx"),
-            _Calibration(images),
-            nodes_to_quantize=_dense_nodes(model.graph),
+            _Calibration(groups),
+            nodes_to_quantize=nodes,
             per_channel=True,
             reduce_range=True,  # or sums overflow on x86 without VNNI
             activation_type=quantization.QuantType.QUInt8,

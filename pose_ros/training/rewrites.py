@@ -22,7 +22,7 @@ def rewrite_for_int8(graph: GraphProto, size: Size) -> None:
             case ["ConvTranspose", "BatchNormalization"], [np.ndarray(shape=(_, _, 4, 4)) as weight, *norm]:
                 if _resamples_by_two(node) and len(norm) == 4:
                     scale, shift, mean, variance = np.array(norm)
-                    scale /= np.sqrt(variance + _attributes(followers[0]).get("epsilon", 1e-5))
+                    scale /= np.sqrt(variance + attributes_of(followers[0]).get("epsilon", 1e-5))
                     _replace_deconvolution(_Chain(graph, *pair), weight * scale[:, None, None], shift - mean * scale)
     used = {name for node in graph.node for name in node.input}
     for weight in [each for each in graph.initializer if each.name not in used]:
@@ -52,13 +52,13 @@ def _replace_deconvolution(chain: "_Chain", weight: Array, bias: Array) -> None:
     chain.finish()
 
 
-def _attributes(node: NodeProto) -> dict[str, Any]:
+def attributes_of(node: NodeProto) -> dict[str, Any]:
     return {each.name: helper.get_attribute_value(each) for each in node.attribute}
 
 
 def _resamples_by_two(node: NodeProto) -> bool:
     plain = {"strides": [2, 2], "pads": [1, 1, 1, 1], "dilations": [1, 1], "group": 1}
-    return {name: value for name, value in _attributes(node).items() if name != "kernel_shape"} == plain
+    return {name: value for name, value in attributes_of(node).items() if name != "kernel_shape"} == plain
 
 
 class _Chain:

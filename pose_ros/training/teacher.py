@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from onnx import helper, numpy_helper
+from onnx import numpy_helper
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -13,6 +13,7 @@ from pose_ros.errors import PoseRosError
 from pose_ros.networks import DETECTOR
 from pose_ros.runtime.skeleton import COCO, Skeleton
 from pose_ros.training.recipe import Recipe
+from pose_ros.training.rewrites import attributes_of
 from pose_ros.training.wrapping.graphs import load_network
 from pose_ros.training.wrapping.pose import ImageNetInput
 
@@ -63,7 +64,7 @@ class Teacher:
         }
         self._steps = []
         for node in graph.node:
-            given = {field.name: helper.get_attribute_value(field) for field in node.attribute}
+            given = attributes_of(node)
             given |= {"count": len(node.output)} if node.op_type == "Split" else {}
             self._steps.append((_OPERATORS[node.op_type], list(node.input), list(node.output), given))
         self._last_use = {name: index for index, step in enumerate(self._steps) for name in step[1]}
