@@ -17,6 +17,7 @@ _OWN_BOX = 0.3
 _SAME_BOX = 0.6
 _SAME_PERSON = 0.45
 _KEEP_SHARE = 0.8  # of min_score: a person who dips under it is still followed, though not reported
+_BEYOND_DOUBT = 0.95  # a newcomer who scores this gains little from a second crop
 _SPARE_CROPS = 2  # beyond max_people, in case some turn out to be empty
 
 
@@ -54,10 +55,13 @@ class Search:
         chosen, unexamined = order[: max_people + _SPARE_CROPS], order[max_people + _SPARE_CROPS :]
 
         keypoints = self._estimator.estimate(image, crops[chosen])
-        scores, seen = person_scores(keypoints), keypoints[..., 2] >= SEEN
-        real = (scores >= _KEEP_SHARE * min_score) & (seen.sum(1) >= 2)
-        keypoints, scores, chosen = keypoints[real], scores[real], chosen[real]
-        boxes = clip_boxes(boxes_around(keypoints[..., :2], seen[real]), size)
+        real = _are_real(keypoints, min_score)
+        keypoints, chosen = keypoints[real], chosen[real]
+        if detect:
+            is_new = ~(overlaps(crops[chosen], crops[:followed]) > _OWN_BOX).any(1)
+            doubtful = is_new & (person_scores(keypoints) < _BEYOND_DOUBT)
+            keypoints[doubtful] = self._look_again(image, keypoints[doubtful], min_score)
+        scores, boxes = person_scores(keypoints), _body_boxes(keypoints, image)
 
         kept = np.arange(len(boxes))
         if len(boxes) > 1:
@@ -79,3 +83,17 @@ class Search:
             for row, column in best_pairs(overlaps(boxes, detections), _OWN_BOX).items():
                 extents[row] = enclosing(boxes[row], detections[column])
         return Found(keypoints[kept], boxes, extents, scores[kept], box_scores[chosen[kept]], left_out)
+
+    def _look_again(self, image: Image, first: Array, min_score: float) -> Array:
+        """The detector's box may cut a limb off or hold two people, so a crop around the joints gets a try too."""
+        second = self._estimator.estimate(image, _body_boxes(first, image))
+        better = _are_real(second, min_score) & (second[..., 2].sum(1) > first[..., 2].sum(1))
+        return np.where(better[:, None, None], second, first)
+
+
+def _are_real(keypoints: Array, min_score: float) -> Array:
+    return (person_scores(keypoints) >= _KEEP_SHARE * min_score) & ((keypoints[..., 2] >= SEEN).sum(1) >= 2)
+
+
+def _body_boxes(keypoints: Array, image: Image) -> Array:
+    return clip_boxes(boxes_around(keypoints[..., :2], keypoints[..., 2] >= SEEN), (image.shape[0], image.shape[1]))
