@@ -33,7 +33,10 @@ class Checkpoint:
 
     def build(self) -> nn.Module:
         network = build_network(self.network, len(self.skeleton), self.options)
-        network.load_state_dict(self.weights)
+        try:
+            network.load_state_dict(self.weights)
+        except RuntimeError as error:
+            raise PoseRosError(f"the checkpoint's weights do not fit the layers of {self.network}") from error
         return network
 
     def compact(self) -> "Checkpoint":

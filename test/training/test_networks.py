@@ -174,3 +174,8 @@ def test_8_bit_weights_halve_the_file_and_unpack_to_the_same_network(photo, tmp_
     np.testing.assert_allclose(small[0, :5], OnnxRuntimeBackend(find_model("uvit-n"), 1).run(crop)[0, :5], atol=0.3)
     onnx.save(graph_in_precision(tmp_path / "small.onnx", "fp32"), tmp_path / "plain.onnx")
     np.testing.assert_allclose(OnnxRuntimeBackend(tmp_path / "plain.onnx", 1).run(crop), small, atol=1e-3)
+
+
+def test_weights_of_other_layers_are_refused_by_name():
+    with pytest.raises(PoseRosError, match="do not fit the layers of uvit-t"):
+        replace(Checkpoint.load(shipped_checkpoint("uvit-n")), network="uvit-t").build()
