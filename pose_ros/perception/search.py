@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pose_ros.arrays import Array, Image
-from pose_ros.perception.boxes import areas, boxes_around, clip_boxes, enclosing, overlaps
+from pose_ros.perception.boxes import areas, boxes_around, clip_boxes, enclosing, intersections, overlaps
 from pose_ros.perception.detector import PersonFinder
 from pose_ros.perception.estimator import PoseEstimator, person_scores
 from pose_ros.perception.matching import best_pairs, skeleton_similarity, suppress
@@ -58,7 +58,8 @@ class Search:
         real = _are_real(keypoints, min_score)
         keypoints, chosen = keypoints[real], chosen[real]
         if detect:
-            is_new = ~(overlaps(crops[chosen], crops[:followed]) > _OWN_BOX).any(1)
+            covered = intersections(crops[chosen], crops[:followed]).max(1, initial=0) / areas(crops[chosen])
+            is_new = covered <= _OWN_BOX
             doubtful = is_new & (person_scores(keypoints) < _BEYOND_DOUBT)
             keypoints[doubtful] = self._look_again(image, keypoints[doubtful], min_score)
         scores, boxes = person_scores(keypoints), _body_boxes(keypoints, image)

@@ -40,3 +40,8 @@ def test_no_second_crop_is_spent_on_the_sure_the_followed_or_nobody(score, follo
     scores, crops = search([score], followed)
     assert scores == pytest.approx(reported)
     assert len(crops) == 1
+
+
+def test_nor_on_a_box_inside_somebody_who_is_followed():
+    _, crops = search([0.6, 0.6], followed=(0, 0, 640, 480))
+    assert len(crops) == 2

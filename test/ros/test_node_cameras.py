@@ -126,7 +126,8 @@ def test_every_encoding_a_new_size_and_a_turned_camera(robot, frame, photo):
         joints = joints_of(result_of(robot, camera, message).poses[0])
         assert_on_sample(joints)
         if not message.encoding.startswith("bayer"):  # a mosaic has lost two thirds of the picture
-            assert np.median(np.abs(joints - expected)[sure, :2]) < 1.5, message.encoding
+            # Either of a newcomer's two crops may win, and on this photo they differ by 1.7 pixels.
+            assert np.median(np.abs(joints - expected)[sure, :2]) < 2.5, message.encoding
     for message in grey_messages(photo):
         assert_on_sample(joints_of(result_of(robot, camera, message).poses[0]))
     larger = raw(cv2.resize(photo, None, fx=2, fy=2), "bgr8")

@@ -84,7 +84,9 @@ def test_several_cameras_are_listed_and_a_failure_leaves_nothing_behind(tmp_path
 
 def test_a_quantised_model_finds_the_same_joints(footage, photo, tmp_path, capsys):
     assert main(["quantise", "uvit-n", "--footage", footage, "--output", str(tmp_path / "int8.onnx")]) == 0
-    exact, rounded = (Pipeline(name)(photo).keypoints[0] for name in ("uvit-n", str(tmp_path / "int8.onnx")))
+    whole = np.array([[0.0, 0, 512, 512]])  # one crop for both, which a search would not promise
+    models = ("uvit-n", str(tmp_path / "int8.onnx"))
+    exact, rounded = (Pipeline(name).estimator.estimate(photo, whole)[0] for name in models)
     np.testing.assert_allclose(rounded[:5], exact[:5], atol=3)
     assert main(["quantise", "uvit-n-int8", "--footage", footage, "--output", str(tmp_path / "again.onnx")]) == 1
     assert "INT8 already" in capsys.readouterr().err
