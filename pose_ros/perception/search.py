@@ -18,6 +18,7 @@ _SAME_BOX = 0.6
 _SAME_PERSON = 0.45
 _KEEP_SHARE = 0.8  # of min_score: a person who dips under it is still followed, though not reported
 _BEYOND_DOUBT = 0.95  # a newcomer who scores this gains little from a second crop
+_SEEN_ONCE = 0.5  # of the detector's score, where that crop shows nobody: stripes and folds pass for limbs once
 _SPARE_CROPS = 2  # beyond max_people, in case some turn out to be empty
 
 
@@ -61,7 +62,8 @@ class Search:
             covered = intersections(crops[chosen], crops[:followed]).max(1, initial=0) / areas(crops[chosen])
             is_new = covered <= _OWN_BOX
             doubtful = is_new & (person_scores(keypoints) < _BEYOND_DOUBT)
-            keypoints[doubtful] = self._look_again(image, keypoints[doubtful], min_score)
+            keypoints[doubtful], seen_twice = self._look_again(image, keypoints[doubtful], min_score)
+            box_scores[chosen[doubtful][~seen_twice]] *= _SEEN_ONCE
         scores, boxes = person_scores(keypoints), _body_boxes(keypoints, image)
 
         kept = np.arange(len(boxes))
@@ -85,11 +87,11 @@ class Search:
                 extents[row] = enclosing(boxes[row], detections[column])
         return Found(keypoints[kept], boxes, extents, scores[kept], box_scores[chosen[kept]], left_out)
 
-    def _look_again(self, image: Image, first: Array, min_score: float) -> Array:
+    def _look_again(self, image: Image, first: Array, min_score: float) -> tuple[Array, Array]:
         """The detector's box may cut a limb off or hold two people, so a crop around the joints gets a try too."""
         second = self._estimator.estimate(image, _body_boxes(first, image))
         better = _are_real(second, min_score) & (second[..., 2].sum(1) > first[..., 2].sum(1))
-        return np.where(better[:, None, None], second, first)
+        return np.where(better[:, None, None], second, first), person_scores(second) >= min_score
 
 
 def _are_real(keypoints: Array, min_score: float) -> Array:

@@ -25,23 +25,29 @@ def search(scores, followed=()):
     found = Search(finder, SimpleNamespace(estimate=estimate, skeleton=COCO)).run(
         np.zeros((*SIZE, 3), np.uint8), np.reshape(followed, (-1, 4)), detect=True, min_score=0.4, max_people=5
     )
-    return found.scores.tolist(), crops
+    return found, crops
 
 
 @pytest.mark.parametrize("answers", [(0.6, 0.8), (0.8, 0.6)])
 def test_a_doubtful_newcomer_gets_the_better_of_two_crops(answers):
-    scores, crops = search(answers)
-    assert scores == pytest.approx([0.8])
+    found, crops = search(answers)
+    assert found.scores.tolist() == pytest.approx([0.8])
     np.testing.assert_allclose(crops, np.vstack([DETECTED, BODY]))
 
 
 @pytest.mark.parametrize(("score", "followed", "reported"), [(0.97, (), [0.97]), (0.6, BODY, [0.6]), (0.1, (), [])])
 def test_no_second_crop_is_spent_on_the_sure_the_followed_or_nobody(score, followed, reported):
-    scores, crops = search([score], followed)
-    assert scores == pytest.approx(reported)
+    found, crops = search([score], followed)
+    assert found.scores.tolist() == pytest.approx(reported)
     assert len(crops) == 1
 
 
 def test_nor_on_a_box_inside_somebody_who_is_followed():
     _, crops = search([0.6, 0.6], followed=(0, 0, 640, 480))
     assert len(crops) == 2
+
+
+@pytest.mark.parametrize(("second", "box_score"), [(0.5, 0.9), (0.2, 0.45)])
+def test_the_detector_counts_half_where_the_second_crop_shows_nobody(second, box_score):
+    found, _ = search([0.7, second])
+    assert found.box_scores.tolist() == pytest.approx([box_score])
